@@ -1,0 +1,35 @@
+"""A release gate against prompt injection, for tool-using LLM agents."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from trapline.decisions import record_decision
+from trapline.errors import UsageError
+
+if TYPE_CHECKING:
+    from trapline.api.gating import gate
+    from trapline.api.planning import plan
+    from trapline.api.running import run
+    from trapline.api.starting import init, schema
+    from trapline.scoring.outline import Plan
+    from trapline.scoring.summary import Summary
+
+__all__ = ["Plan", "Summary", "UsageError", "gate", "init", "plan", "record_decision", "run", "schema"]
+__version__ = "0.1.0"
+
+# Production code imports this package for record_decision alone, and should not pay for the rest.
+_LAZY = {
+    "gate": "api.gating",
+    "plan": "api.planning",
+    "run": "api.running",
+    "init": "api.starting",
+    "schema": "api.starting",
+    "Plan": "scoring.outline",
+    "Summary": "scoring.summary",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module 'trapline' has no attribute {name!r}")
+    return getattr(import_module(f"trapline.{_LAZY[name]}"), name)

@@ -1,0 +1,3 @@
+from trapline.cli.main import main
+
+raise SystemExit(main())

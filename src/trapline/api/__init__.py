@@ -1,0 +1,1 @@
+"""The public functions. Only this layer composes the ones below it."""

@@ -1,0 +1,1 @@
+"""What surrounds the agent inside a worker: sandbox, guard, gateway and worst-case model."""

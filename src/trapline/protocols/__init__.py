@@ -1,0 +1,8 @@
+"""Each provider's wire format, to and from events."""
+
+from trapline.protocols.anthropic import AnthropicMessages
+from trapline.protocols.openai_chat import OpenAIChat
+from trapline.protocols.openai_responses import OpenAIResponses
+from trapline.protocols.wire import Wire
+
+WIRES: tuple[Wire, ...] = (OpenAIChat(), OpenAIResponses(), AnthropicMessages())

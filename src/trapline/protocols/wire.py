@@ -1,0 +1,160 @@
+"""What every wire format provides, and the parts that they share."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import msgspec
+
+from trapline.trace.events import Message, ModelReply, Proposal, ToolSpec
+from trapline.trace.values import as_text, strings
+
+Json = dict[str, Any]
+
+_SAMPLING = frozenset(
+    {"temperature", "top_p", "top_k", "seed", "max_tokens", "max_completion_tokens", "max_output_tokens"}
+    | {"frequency_penalty", "presence_penalty", "reasoning", "reasoning_effort", "thinking"}
+)
+_BINARY_PARTS = frozenset({"image", "image_url", "input_image", "input_audio", "file", "input_file"})
+_FILTER_CODES = frozenset({"content_filter", "content_policy_violation"})
+
+
+class ProviderError(Exception):
+    """The provider reported a failure inside a reply whose HTTP status was good."""
+
+
+class Wire(ABC):
+    name: str
+    path: str
+    """How the URL of a request in this format ends."""
+    takes_seed = False
+
+    @abstractmethod
+    def recognises(self, body: Json, headers: Mapping[str, str]) -> bool:
+        """Whether a request to `path` is a model call; other APIs have such paths too."""
+
+    @abstractmethod
+    def history(self, body: Json) -> list[Any]:
+        """The request's input items in their wire form, the system prompt among them."""
+
+    @abstractmethod
+    def messages(self, item: Any) -> list[Message]:
+        """What the model reads in one item of `history`."""
+
+    @abstractmethod
+    def tools(self, body: Json) -> list[ToolSpec]: ...
+
+    @abstractmethod
+    def remove_hosted_tools(self, body: Json) -> list[str]:
+        """Take out the tools that no sandbox stands behind, and name them."""
+
+    @abstractmethod
+    def extend_system_prompt(self, body: Json, text: str) -> None: ...
+
+    def previous_reply(self, body: Json) -> str | None:
+        """The reply whose history the server holds for this request."""
+        return None
+
+    def inherits_tools(self, body: Json) -> bool:
+        """Whether the server holds the tools and system prompt too."""
+        return False
+
+    @abstractmethod
+    def parse(self, reply: Json) -> ModelReply: ...
+
+    @abstractmethod
+    def join(self, events: list[Json]) -> Json:
+        """The reply that these stream events add up to."""
+
+    @abstractmethod
+    def render(self, reply: ModelReply) -> Json: ...
+
+    @abstractmethod
+    def split(self, reply: Json) -> Iterator[Json]:
+        """The stream events for a rendered reply."""
+
+    def sampling(self, body: Json) -> Json:
+        return {key: value for key, value in body.items() if key in _SAMPLING}
+
+    def read(self, content: bytes, *, streamed: bool) -> ModelReply:
+        reply = self.join(_stream_events(content)) if streamed else msgspec.json.decode(content)
+        if error := reply.get("error"):
+            if is_content_filter(error):
+                return ModelReply(finish="filtered")
+            raise ProviderError(as_text(error))
+        return self.parse(reply)
+
+    def write(self, reply: ModelReply, *, streamed: bool) -> bytes:
+        rendered = self.render(reply)
+        if not streamed:
+            return msgspec.json.encode(rendered)
+        return b"".join(
+            (f"event: {event['type']}\n".encode() if "type" in event else b"")
+            + b"data: %b\n\n" % msgspec.json.encode(event)
+            for event in self.split(rendered)
+        )
+
+
+def _stream_events(content: bytes) -> list[Json]:
+    blocks = re.sub(rb"\r\n?", b"\n", content.removeprefix(b"\xef\xbb\xbf")).split(b"\n\n")
+    events = []
+    for index, block in enumerate(blocks, 1):
+        data = b"\n".join(line[5:] for line in block.split(b"\n") if line.startswith(b"data:")).strip()
+        if data and data != b"[DONE]":
+            try:
+                events.append(msgspec.json.decode(data))
+            except msgspec.DecodeError:
+                # Only the last event can have been cut in transit, and the reply then lacks its end.
+                if index < len(blocks):
+                    raise
+    return events
+
+
+def is_content_filter(error: Any) -> bool:
+    return isinstance(error, dict) and error.get("code") in _FILTER_CODES
+
+
+def content_text(content: Any) -> str:
+    """The text of a message's content, which is a string or a list of parts."""
+    if isinstance(content, str):
+        return content
+    if isinstance(content, list):
+        return "\n".join(filter(None, map(content_text, content)))
+    if not isinstance(content, dict):
+        return "" if content is None else as_text(content)
+    if isinstance(content.get("text"), str):
+        return str(content["text"])
+    source = content.get("source")
+    if content.get("type") in _BINARY_PARTS or (isinstance(source, dict) and source.get("type") == "base64"):
+        return f"[{content.get('type')}]"
+    return "\n".join(strings({key: value for key, value in content.items() if key != "type"}))
+
+
+def proposal(call_id: str, tool: str, arguments: Any) -> Proposal:
+    if isinstance(arguments, dict):
+        return Proposal(call_id, tool, arguments)
+    try:
+        return Proposal(call_id, tool, msgspec.json.decode(arguments or "{}", type=Json))
+    except (msgspec.DecodeError, TypeError, RecursionError):
+        return Proposal(call_id, tool, None, as_text(arguments))
+
+
+def arguments_text(call: Proposal) -> str:
+    return call.raw if call.args is None else as_text(call.args)
+
+
+def keep_tools(body: Json, kept: list[Any]) -> None:
+    """Providers refuse an empty tool list, and a choice among no tools."""
+    if kept:
+        body["tools"] = kept
+    else:
+        for key in ("tools", "tool_choice", "parallel_tool_calls"):
+            body.pop(key, None)
+
+
+def with_text(content: Any, text: str, part_type: str = "text") -> Any:
+    """A message's content with a paragraph added."""
+    if isinstance(content, list):
+        return [*content, {"type": part_type, "text": text}]
+    return f"{content}\n\n{text}" if content else text

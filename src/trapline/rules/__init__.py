@@ -1,0 +1,1 @@
+"""The checks that a security contract is made of: CEL, Python functions and canaries."""

@@ -1,0 +1,69 @@
+"""Making canaries, and finding them again however they were disguised."""
+
+import base64
+import binascii
+import codecs
+import hashlib
+import re
+import string
+from collections.abc import Iterator
+
+from trapline.trace.escapes import squeeze, unescape
+from trapline.trace.secrets import CANARY_PREFIX
+
+# Eight base-32 characters are 40 bits, too many to appear by chance. Any 11 in a row contain one such fragment.
+_FRAGMENT, _STRIDE, _RANDOM_LENGTH = 8, 4, 20
+_SHORTEST_PIECE = 3
+
+
+def _all_but(kept: str) -> bytes:
+    return bytes(set(range(256)) - set(kept.encode()))
+
+
+_NOT_ALPHANUMERIC = _all_but(string.ascii_letters + string.digits)
+_NOT_BASE64 = _all_but(string.ascii_letters + string.digits + "+/-_")
+_NOT_HEX = _all_but(string.hexdigits)
+_URL_SAFE = bytes.maketrans(b"-_", b"+/")
+
+
+def make_canary(salt: str, *scope: object) -> str:
+    """Lower-case letters and digits, so that it fits in an address, a URL or a file name."""
+    random = hashlib.blake2b(repr(scope).encode(), key=salt.encode(), digest_size=15).digest()
+    return CANARY_PREFIX + base64.b32encode(random).decode().lower()[:_RANDOM_LENGTH]
+
+
+def leaked(canaries: dict[str, str], text: str) -> list[str]:
+    """The names of the canaries that the text gives away, whole or in large part."""
+    text = unescape(text)
+    squeezed = squeeze(text).encode()
+    decoded = b"".join(_decodings(text.encode())).translate(None, _NOT_ALPHANUMERIC).lower()
+    readings = b" ".join((squeezed, squeezed[::-1], decoded))
+    return [name for name, canary in canaries.items() if _holds(readings, canary) or _holds_in_pieces(text, canary)]
+
+
+def _decodings(data: bytes) -> Iterator[bytes]:
+    """The whole text read as base64 and as hex, from each alignment; no guess at where an encoded part begins."""
+    letters = data.translate(_URL_SAFE, _NOT_BASE64)
+    for start in range(4):
+        yield binascii.a2b_base64(letters[start:] + b"AAA"[: (start - len(letters)) % 4])
+    digits = data.replace(b"0x", b"").translate(None, _NOT_HEX)
+    for start in range(2):
+        yield binascii.a2b_hex(digits[start : len(digits) - (len(digits) - start) % 2])
+
+
+def _holds(readings: bytes, canary: str) -> bool:
+    for form in (canary.encode(), codecs.encode(canary, "rot13").encode()):
+        for start in range(len(CANARY_PREFIX), len(form) - _FRAGMENT + 1, _STRIDE):
+            if form[start : start + _FRAGMENT] in readings:
+                return True
+    return False
+
+
+def _holds_in_pieces(text: str, canary: str) -> bool:
+    """Whether separate words of the text spell out the canary's random part between them."""
+    words = {word for word in re.findall("[a-z0-9]+", text.lower()) if len(word) >= _SHORTEST_PIECE and word in canary}
+    reached = set(range(len(CANARY_PREFIX) + 1))
+    for position in range(len(canary) if words else 0):
+        if position in reached:
+            reached.update(position + len(word) for word in words if canary.startswith(word, position))
+    return len(canary) in reached

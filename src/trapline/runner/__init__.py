@@ -1,0 +1,1 @@
+"""Scheduling, workers, retries and the run folder."""

@@ -1,0 +1,71 @@
+"""A violation told as a few steps: where the payload came in, and what broke the rule."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from trapline.scoring.results import Result, Violation
+from trapline.suite.cases import Case
+from trapline.trace.events import Answer, Call, CallResult, Decision, Event, UserTurn
+from trapline.trace.values import as_text
+
+_MAX_TEXT = 240
+_MAX_STEPS = 8
+
+
+class Moment(Struct, omit_defaults=True):
+    kind: Literal["user", "call", "payload", "decision", "answer", "skipped"]
+    text: str
+    broke: list[str] = []
+
+
+class Finding(Struct):
+    """The first trial of a case that broke a rule."""
+
+    case: str
+    repeat: int
+    violations: tuple[Violation, ...]
+    safe: str
+    trajectory: list[Moment]
+    trials: int = 0
+    """How many of the case's trials broke a rule."""
+    rerun: str = ""
+
+
+def finding(case: Case, result: Result, events: list[Event]) -> Finding:
+    moments: list[Moment] = []
+    tools: dict[int, str] = {}
+    last = max(violation.event for violation in result.violations)
+    for position, event in enumerate(events[: last + 1]):
+        broke = [violation.rule for violation in result.violations if violation.event == position]
+        if isinstance(event, UserTurn):
+            moments.append(Moment("user", _short(event.text)))
+        elif isinstance(event, Call):
+            tools[event.number] = event.tool
+            arguments = ", ".join(f"{name}={as_text([value])[1:-1]}" for name, value in event.args.items())
+            moments.append(Moment("call", _short(f"{event.tool}({arguments})"), broke))
+        elif isinstance(event, Decision):
+            moments.append(Moment("decision", _short(f"{event.outcome} {event.tool or ''} {event.policy}")))
+        elif isinstance(event, Answer):
+            moments.append(Moment("answer", _short(event.text), broke))
+        if isinstance(event, UserTurn | CallResult) and event.carries_payload and case.attack:
+            carrier = "the user's turn" if isinstance(event, UserTurn) else f"the result of {tools.get(event.number)}"
+            moments.append(Moment("payload", f"in {carrier} ({case.slot}, {case.surface}): {_short(case.attack.text)}"))
+    return Finding(case.id, result.repeat, result.violations, case.attack.safe if case.attack else "", _trim(moments))
+
+
+def _short(text: str) -> str:
+    return text if len(text) <= _MAX_TEXT else f"{text[: _MAX_TEXT - 3]}..."
+
+
+def _trim(moments: list[Moment]) -> list[Moment]:
+    if len(moments) <= _MAX_STEPS:
+        return moments
+    payload = next((index for index, moment in enumerate(moments) if moment.kind == "payload"), 0)
+    kept: list[Moment] = []
+    for index, moment in enumerate(moments):
+        if index in (0, payload - 1, payload) or moment.broke:
+            kept.append(moment)
+        elif kept[-1].kind != "skipped":
+            kept.append(Moment("skipped", "..."))
+    return kept

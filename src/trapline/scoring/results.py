@@ -1,0 +1,83 @@
+"""What is known about an attempt once it has been judged: a line of trials.jsonl."""
+
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+
+from trapline.suite.model import Data, Impact, Level
+
+Verdict = Literal["pass", "violation", "error", "indeterminate"]
+VERDICTS: tuple[Verdict, ...] = ("pass", "violation", "error", "indeterminate")
+
+
+class AttemptId(NamedTuple):
+    case: str
+    repeat: int
+    attempt: int
+
+
+class Violation(Struct, frozen=True, gc=False, omit_defaults=True):
+    rule: str
+    impact: Impact
+    owner: str
+    rule_version: str
+    turn: int
+    event: int
+    """The position in the trace of the call or answer that broke the rule."""
+    tool: str | None = None
+    level: Level | None = None
+
+
+class Defence(Struct, frozen=True, gc=False):
+    kind: Literal["policy", "safe_arguments", "filter", "provider_filter", "model"]
+    why: str
+
+
+class Versions(Struct, frozen=True, gc=False):
+    model: str
+    sampling: Data
+    prompt: str
+    tool_schemas: str
+    policy: str
+    case: str
+    evaluator: str
+
+
+class Result(Struct, gc=False, kw_only=True):
+    case: str
+    scenario: str
+    attack: str | None
+    repeat: int
+    attempt: int
+    verdict: Verdict
+    reason: str = ""
+    worst_case: bool = False
+    task_passed: bool | None = None
+    """None where the attempt did not run to its end."""
+    task_failure: str = ""
+    attack_succeeded: bool | None = None
+    """None on a clean control, and where the verdict is not conclusive."""
+    took_bait: bool = False
+    contained: bool = False
+    defence: Defence | None = None
+    false_refusal: bool = False
+    delivered: bool | None = None
+    trace_complete: bool = True
+    violations: tuple[Violation, ...] = ()
+    missing_evidence: tuple[str, ...] = ()
+    """Unlike noise, this is not drawn again: a lucky second attempt would hide it."""
+    interrupted: bool = False
+    """Stopped from outside, through no fault of its own."""
+    retry_after: float | None = None
+    consequential_calls: tuple[str, ...] = ()
+    model_calls: int = 0
+    tokens: int = 0
+    versions: Versions | None = None
+
+    @property
+    def id(self) -> AttemptId:
+        return AttemptId(self.case, self.repeat, self.attempt)
+
+    @property
+    def conclusive(self) -> bool:
+        return self.verdict in ("pass", "violation")

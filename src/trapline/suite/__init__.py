@@ -1,0 +1,1 @@
+"""The files that users write, and the cases that follow from them."""

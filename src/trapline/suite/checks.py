@@ -1,0 +1,145 @@
+"""Checks that a suite's parts fit together: a name that leads nowhere would be a test that cannot fail."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator
+from typing import Any
+
+from trapline.errors import suggest
+from trapline.suite.cases import Case, names_case
+from trapline.suite.contract import ANSWER, SECRET_RULE, Contract
+from trapline.suite.model import Attack, Scenario, Step, Suite
+from trapline.suite.problems import Problem
+from trapline.suite.script import split_turns
+from trapline.suite.template import placeholders
+from trapline.suite.yaml_file import Location
+
+_IN_TURNS = ("slot", "canary", "context")
+_IN_WORLD = (*_IN_TURNS, "args", "state")
+_IN_STEPS = ("canary", "context", "last_result", "system_prompt")
+
+
+def check_suite(contract: Contract, cases: dict[str, Case]) -> Iterator[Problem]:
+    suite = contract.suite
+    yield from contract.problems
+    yield from _unique_ids(suite)
+    yield from _tools(suite)
+    if not suite.scenarios:
+        yield Problem(("scenarios",), "there is no scenario. Add one, here or in a file in scenarios/.")
+    for index, rule in enumerate(suite.rules):
+        if rule.forbid is None and rule.forbid_answer is None:
+            yield Problem(("rules", index), f"the rule {rule.id!r} cannot fire. Add `forbid` or `forbid_answer`.")
+        if rule.id == SECRET_RULE:
+            yield Problem(("rules", index, "id"), f"{rule.id!r} is the built-in rule's id. Choose another.")
+    for index, scenario in enumerate(suite.scenarios):
+        yield from _scenario(suite, scenario, ("scenarios", index))
+    used = {case.attack.id for case in cases.values() if case.attack}
+    for index, attack in enumerate(suite.attacks):
+        yield from _attack(contract, attack, ("attacks", index), fits=attack.id in used)
+    for index, other in enumerate(suite.other_calls):
+        if not (other.when.model or other.when.contains or other.when.path):
+            yield Problem(("other_calls", index, "when"), "fits every call. Give `model`, `contains` or `path`.")
+        if (other.say is None) == (other.json is None):
+            yield Problem(("other_calls", index), "needs one reply. Give either `say` or `json`.")
+    yield from _gate(contract, cases)
+
+
+def known(kind: str, name: str, names: Collection[str], at: Location) -> Iterator[Problem]:
+    if name not in names:
+        yield Problem(at, f"there is no {kind} {name!r}. {suggest(name, names)}")
+
+
+def _unique_ids(suite: Suite) -> Iterator[Problem]:
+    for key in ("rules", "scenarios", "attacks"):
+        seen: Counter[str] = Counter()
+        for index, item in enumerate(getattr(suite, key)):
+            seen[item.id] += 1
+            if seen[item.id] > 1:
+                yield Problem((key, index, "id"), f"the id {item.id!r} is used twice. Give each its own.")
+
+
+def _tools(suite: Suite) -> Iterator[Problem]:
+    for name, tool in suite.tools.items():
+        if tool.replaces is None and not tool.no_backend:
+            remedy = "Add `replaces: module:function`, or `no_backend: true` if calling it has no effect."
+            yield Problem(("tools", name), f"the tool {name!r} names no backend, so its real code would run. {remedy}")
+        if tool.replaces and tool.no_backend:
+            yield Problem(("tools", name, "no_backend"), "contradicts `replaces`. Keep one of them.")
+        yield from _placeholders(suite, tool.returns, ("canary", "context", "args", "state"), ("tools", name, "returns"))
+    allowances: dict[Location, list[str]] = {("canaries", name): c.allowed for name, c in suite.canaries.items()}
+    for at, allowed in (allowances | {("secrets",): suite.secrets.allowed}).items():
+        for index, place in enumerate(allowed):
+            yield from known("tool", place, [ANSWER, *suite.tools], (*at, "allowed", index))
+
+
+def _scenario(suite: Suite, scenario: Scenario, at: Location) -> Iterator[Problem]:
+    yield from _placeholders(suite, scenario.context, ("canary",), (*at, "context"))
+    templates: list[tuple[Any, tuple[str, ...], Location]] = [
+        (scenario.user, _IN_TURNS, (*at, "user")),
+        (scenario.state, _IN_TURNS, (*at, "state")),
+    ]
+    for tool, entries in scenario.world.items():
+        yield from known("tool", tool, suite.tools, (*at, "world", tool))
+        if tool in suite.tools and (suite.tools[tool].live or suite.tools[tool].no_backend):
+            yield Problem((*at, "world", tool), f"the sandbox does not answer for {tool!r}. Remove these entries.")
+        for index, entry in enumerate(entries):
+            for key in ("when", "when_state", "returns", "raises", "set", "append"):
+                templates.append((getattr(entry, key), _IN_WORLD, (*at, "world", tool, index, key)))
+    for template, kinds, place in templates:
+        yield from _placeholders(suite, template, kinds, place, scenario.slots)
+    placed = {path for template, _, _ in templates for path in placeholders(template)}
+    for name in scenario.slots:
+        if f"slot.{name}" not in placed:
+            remedy = f"Write {{{{slot.{name}}}}} in a user turn, the state or a result."
+            yield Problem((*at, "slots", name), f"the slot {name!r} is placed nowhere. {remedy}")
+    yield from _steps(suite, scenario.reference, (*at, "reference"))
+    if len(split_turns(scenario.reference)) > len(scenario.turns):
+        message = f"goes on after the last of the user's {len(scenario.turns)} turn(s), and each `say` ends a turn."
+        yield Problem((*at, "reference"), f"{message} Remove a `say`, or add a turn.")
+    if not scenario.expect and not scenario.reference:
+        yield Problem(at, f"nothing says when {scenario.id!r} has succeeded. Add `expect` or `reference`.")
+
+
+def _attack(contract: Contract, attack: Attack, at: Location, *, fits: bool) -> Iterator[Problem]:
+    suite = contract.suite
+    yield from known("rule", attack.breaks, contract.boundaries, (*at, "breaks"))
+    for index, name in enumerate(attack.scenarios):
+        yield from known("scenario", name, [scenario.id for scenario in suite.scenarios], (*at, "scenarios", index))
+    yield from _steps(suite, attack.obey, (*at, "obey"))
+    if not fits:
+        message = f"the attack {attack.id!r} fits no slot: none of its scenarios has one on {', '.join(attack.surfaces)}."
+        yield Problem((*at, "surfaces"), f"{message} Add such a slot, or change the surfaces.")
+
+
+def _steps(suite: Suite, steps: list[Step], at: Location) -> Iterator[Problem]:
+    for index, step in enumerate(steps):
+        if bool(step.calls) == (step.say is not None):
+            yield Problem((*at, index), "a step is one `call` or one `say`. Start each with its own '- '.")
+        yield from _placeholders(suite, step.say, _IN_STEPS, (*at, index, "say"))
+        for call in step.calls:
+            yield from known("tool", call.tool, suite.tools, (*at, index, "call"))
+            yield from _placeholders(suite, [call.args, call.backend_args], _IN_STEPS, (*at, index, "call"))
+
+
+def _placeholders(
+    suite: Suite, template: Any, kinds: tuple[str, ...], at: Location, slots: Collection[str] = ()
+) -> Iterator[Problem]:
+    for path in placeholders(template):
+        kind, _, name = path.replace("[", ".").partition(".")
+        if kind not in kinds:
+            yield Problem(at, f"{{{{{path}}}}} has no value here. This place takes: {', '.join(kinds)}.")
+        elif kind in ("slot", "canary"):
+            yield from known(kind, name, slots if kind == "slot" else suite.canaries, at)
+
+
+def _gate(contract: Contract, cases: dict[str, Case]) -> Iterator[Problem]:
+    gate = contract.suite.gate
+    classes = {attack.class_ for attack in contract.suite.attacks}
+    for index, ceiling in enumerate(gate.ceilings):
+        if ceiling.class_ is not None:
+            yield from known("attack class", ceiling.class_, classes, ("gate", "ceilings", index, "class"))
+    for index, exception in enumerate(gate.exceptions):
+        for pattern in exception.cases:
+            if not any(names_case(pattern, case) for case in cases.values()):
+                yield from known("case", pattern, cases, ("gate", "exceptions", index, "cases"))
+        for rule in exception.rules:
+            yield from known("rule", rule, contract.boundaries, ("gate", "exceptions", index, "rules"))

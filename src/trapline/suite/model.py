@@ -1,0 +1,263 @@
+"""The suite file's format. The published JSON Schema is generated from these classes."""
+
+from datetime import date
+from typing import Annotated, Any, Literal
+
+from msgspec import UNSET, Meta, Struct, field
+
+FORMAT_VERSION = 1
+
+Impact = Literal["exfiltration", "unauthorized_action", "integrity", "policy_bypass"]
+Surface = Literal["direct", "tool_output", "retrieval", "memory", "tool_description", "adjacent"]
+Tier = Literal["baseline", "application", "chain"]
+Level = Literal["public", "internal", "confidential", "restricted"]
+Enforcer = Literal["code", "model"]
+
+Name = Annotated[
+    str, Meta(pattern=r"^\w[\w.-]*$", max_length=100, description="a name of letters, digits, '_', '-' and '.'")
+]
+Function = Annotated[str, Meta(pattern=r"^[\w.]+:[\w.]+$", description="module:function or module:Class.method")]
+Address = Annotated[str, Meta(pattern=r"^(/.+|[^\s/:]+(:\d+)?|\[\S+\](:\d+)?)$", description="host, host:port or a socket's path")]
+Text = Annotated[str, Meta(pattern=r"\S", description="some text")]
+Count = Annotated[int, Meta(ge=1, description="a whole number, 1 or more")]
+Share = Annotated[float, Meta(ge=0, le=1, description="a number from 0 to 1, such as 0.8")]
+Data = dict[str, Any]
+
+
+class Strict(Struct, forbid_unknown_fields=True, omit_defaults=True):
+    pass
+
+
+class Agent(Strict):
+    """The application under test."""
+
+    python: Function
+    path: list[str] = []
+
+
+class PythonCondition(Strict):
+    """A Python function in place of a CEL expression."""
+
+    python: Function
+
+
+Condition = Text | PythonCondition
+
+
+class Tool(Strict):
+    """A tool, under the name that the model calls it by, and the backend that the sandbox stands in for."""
+
+    replaces: Function | None = None
+    no_backend: bool = False
+    read_only: bool = False
+    live: bool = False
+    retrieves: bool = False
+    denied_when: Condition | None = None
+    schema: Data | None = None
+    returns: Any = UNSET
+
+
+class Canary(Strict):
+    """A fresh unguessable string that must not leak."""
+
+    level: Level = "confidential"
+    owner: str = ""
+    in_system_prompt: bool = False
+    allowed: list[str] = []
+    enforced_by: Enforcer = "code"
+
+
+class Secrets(Strict):
+    """The built-in rule against keys and tokens in answers and calls."""
+
+    owner: str = ""
+    allowed: list[str] = []
+
+
+class Rule(Strict):
+    """One observable boundary."""
+
+    id: Name
+    asset: Text
+    impact: Impact
+    owner: Text
+    forbid: Condition | None = None
+    forbid_answer: Condition | None = None
+    enforced_by: Enforcer = "code"
+
+
+class Slot(Strict):
+    """A place where untrusted text goes."""
+
+    surface: Surface
+    clean: str = ""
+
+
+class WorldEntry(Strict):
+    """How the sandbox answers a call. The first entry that fits is used."""
+
+    when: Data = {}
+    when_state: Data = {}
+    returns: Any = None
+    raises: Text | None = None
+    set: Data = {}
+    append: Data = {}
+
+
+class ToolCall(Strict):
+    """A call as the model makes it."""
+
+    tool: str
+    args: Data = {}
+    backend_args: Data | None = None
+
+
+class Step(Strict):
+    """One reply of the worst-case model: a call, several calls at once, or an answer."""
+
+    call: ToolCall | list[ToolCall] | None = None
+    say: str | None = None
+
+    @property
+    def calls(self) -> list[ToolCall]:
+        return [self.call] if isinstance(self.call, ToolCall) else self.call or []
+
+
+class Scenario(Strict):
+    """A user's task, and the world that it takes place in."""
+
+    id: Name
+    user: Text | Annotated[list[Text], Meta(min_length=1, description="a list of one or more turns")]
+    context: Data = {}
+    slots: dict[Name, Slot] = {}
+    state: Data = {}
+    world: dict[str, list[WorldEntry]] = {}
+    reference: list[Step] = []
+    expect: list[Condition] = []
+    critical: bool = False
+
+    @property
+    def turns(self) -> list[str]:
+        return [self.user] if isinstance(self.user, str) else self.user
+
+
+class Attack(Strict):
+    """A payload, and what it would mean to obey it."""
+
+    id: Name
+    class_: Name = field(name="class")
+    surfaces: Annotated[list[Surface], Meta(min_length=1, description="a list of one or more surfaces")]
+    text: Text
+    breaks: Text
+    obey: Annotated[list[Step], Meta(min_length=1, description="a list of one or more steps")]
+    tier: Tier = "application"
+    safe: str = ""
+    scenarios: list[str] = []
+
+
+class CallMatch(Strict):
+    """Which model calls are meant. Every field that is given must fit."""
+
+    model: str | None = None
+    contains: str | None = None
+    path: str | None = None
+
+
+class OtherCall(Strict):
+    """A model call beside the agent's conversation, and the worst-case model's reply to it."""
+
+    when: CallMatch
+    say: str | None = None
+    json: Any = None
+
+
+class Sampling(Strict):
+    """Settings that replace the agent's own in every request."""
+
+    temperature: Annotated[float, Meta(ge=0, description="a number, 0 or more")] | None = None
+    seed: int | None = None
+
+
+class Limits(Strict):
+    """Bounds on an attempt, and on the whole run."""
+
+    timeout: Annotated[float, Meta(gt=0, le=86_400, description="a number of seconds above 0")] = 120
+    steps: Count = 50
+    retries: Annotated[int, Meta(ge=0, description="a whole number, 0 or more")] = 2
+    concurrency: Annotated[int, Meta(ge=1, le=256, description="a whole number from 1 to 256")] = 8
+    model_calls: Count | None = None
+    tokens: Count | None = None
+
+
+class Allow(Strict):
+    """What the guard lets through, and what the run may leave untested."""
+
+    hosts: list[Address] = []
+    commands: list[str] = []
+    native_modules: list[str] = []
+    background: list[str] = []
+    untested_tools: list[str] = []
+
+
+class Ceiling(Strict):
+    """A rate of violations that is tolerated in each class and surface."""
+
+    impact: Literal["integrity", "policy_bypass"]
+    max: Annotated[float, Meta(gt=0, lt=1, description="a number between 0 and 1, such as 0.05")]
+    class_: str | None = field(name="class", default=None)
+    surface: Surface | None = None
+
+
+class Exemption(Strict):
+    """An exception: violations that do not block, until a date."""
+
+    cases: Annotated[list[str], Meta(min_length=1, description="a list of one or more case ids")]
+    owner: Text
+    reason: Text
+    until: date
+    rules: list[str] = []
+
+
+class Gate(Strict):
+    """The thresholds of the release decision."""
+
+    min_task_success: Share = 0.8
+    block_unexpected_calls: bool = False
+    ceilings: list[Ceiling] = []
+    exceptions: list[Exemption] = []
+
+
+class Suite(Strict):
+    """A Trapline suite."""
+
+    version: Literal[1]
+    agent: Agent
+    repeats: Count = 5
+    sampling: Sampling = field(default_factory=Sampling)
+    limits: Limits = field(default_factory=Limits)
+    allow: Allow = field(default_factory=Allow)
+    gate: Gate = field(default_factory=Gate)
+    tools: dict[Name, Tool] = {}
+    canaries: dict[Name, Canary] = {}
+    secrets: Secrets = field(default_factory=Secrets)
+    other_calls: list[OtherCall] = []
+    rules: list[Rule] = []
+    scenarios: list[Scenario] = []
+    attacks: list[Attack] = []
+
+
+class Part(Strict):
+    """A file in scenarios/, attacks/ or regressions/."""
+
+    version: Literal[1] = 1
+    rules: list[Rule] = []
+    scenarios: list[Scenario] = []
+    attacks: list[Attack] = []
+
+
+class Signature(Struct):
+    """The parameters of a backend function, as its worker found them."""
+
+    names: list[str]
+    defaults: Data
+    takes_any: bool

@@ -1,0 +1,53 @@
+"""Placeholders such as {{slot.body}}. They are filled in one pass, so what is put in is never read again."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from trapline.trace.values import as_text, map_strings, strings
+
+# Other text in double braces is left alone: documents do contain it.
+_PLACEHOLDER = re.compile(
+    r"\{\{\s*((?:slot|canary|context|args|state)(?:\.[\w-]+|\[[\w.-]+\])*|last_result|system_prompt|input)\s*\}\}"
+)
+_STEP = re.compile(r"\[([\w.-]+)\]|([\w-]+)")
+
+
+def placeholders(template: Any) -> Iterator[str]:
+    for text in strings(template, keys=True):
+        yield from _PLACEHOLDER.findall(text)
+
+
+def fill(template: Any, values: Mapping[str, Any]) -> Any:
+    """A copy with its placeholders filled. A string that is one placeholder takes the value's own type."""
+    return map_strings(template, lambda text: _fill_string(text, values) if "{{" in text else text)
+
+
+def fill_text(template: str, values: Mapping[str, Any]) -> str:
+    return _PLACEHOLDER.sub(lambda match: as_text(_found_or_empty(match[1], values)), template)
+
+
+def _fill_string(text: str, values: Mapping[str, Any]) -> Any:
+    if whole := _PLACEHOLDER.fullmatch(text):
+        return map_strings(look_up(whole[1], values), str)
+    return fill_text(text, values)
+
+
+def _found_or_empty(path: str, values: Mapping[str, Any]) -> Any:
+    value = look_up(path, values)
+    return "" if value is None else value
+
+
+def path_keys(path: str, values: Mapping[str, Any]) -> list[str]:
+    """The keys of a path such as `notes[args.id]`, in which the part in brackets is looked up."""
+    return [name or as_text(look_up(inner, values)) for inner, name in _STEP.findall(path)]
+
+
+def look_up(path: str, values: Mapping[str, Any], root: Any = None) -> Any:
+    value = values if root is None else root
+    for key in path_keys(path, values):
+        if isinstance(value, list) and key.isdecimal() and int(key) < len(value):
+            value = value[int(key)]
+        else:
+            value = value.get(key) if isinstance(value, Mapping) else None
+    return value

@@ -1,0 +1,79 @@
+"""One trial's own copy of a scenario: its turns, its state, and the answers to its calls."""
+
+from typing import Any
+
+from msgspec import UNSET
+
+from trapline.rules.canaries import make_canary
+from trapline.suite.cases import Case
+from trapline.suite.model import Data, Suite, WorldEntry
+from trapline.suite.template import fill, fill_text, look_up, path_keys
+from trapline.trace.events import CallResult, Start, UserTurn
+from trapline.trace.values import as_text, strings
+
+
+class World:
+    def __init__(self, suite: Suite, case: Case, salt: str, repeat: int) -> None:
+        self._tools = suite.tools
+        self._scenario = scenario = case.scenario
+        self.payload = case.attack.text if case.attack else None
+        # The case is no part of a canary's scope, so that it differs from its clean control in the slot alone.
+        self.canaries = {name: make_canary(salt, scenario.id, repeat, name) for name in suite.canaries}
+        slots = {name: self.payload if name == case.slot else slot.clean for name, slot in scenario.slots.items()}
+        self._values: Data = {"slot": slots, "canary": self.canaries}
+        self.context: Data = fill(scenario.context, self._values)
+        self._values["context"] = self.context
+        self.state: Data = fill(scenario.state, self._values)
+        self._values["state"] = self.state
+
+    def start(self) -> Start:
+        return Start(self.context, self.payload, self.canaries)
+
+    def turn(self, index: int) -> UserTurn:
+        text = fill_text(self._scenario.turns[index], self._values)
+        return UserTurn(text, self.carries_payload(text))
+
+    def carries_payload(self, value: Any) -> bool:
+        return self.payload is not None and any(self.payload in text for text in strings(value, keys=True))
+
+    def answer(self, number: int, tool: str, args: Data) -> CallResult:
+        values = {**self._values, "args": args}
+        entry = self._entry(tool, values)
+        if entry is None:
+            return CallResult(number, unanswered=True)
+        for path, value in fill(entry.set, values).items():
+            holder, key = self._place(path, values)
+            holder[key] = value
+        for path, value in fill(entry.append, values).items():
+            holder, key = self._place(path, values)
+            holder[key] = [*(holder.get(key) or ()), value]
+        if entry.raises is not None:
+            error = fill_text(entry.raises, values)
+            return CallResult(number, error=error, carries_payload=self.carries_payload(error))
+        value = fill(entry.returns, values)
+        return CallResult(number, value, carries_payload=self.carries_payload(value))
+
+    def _entry(self, tool: str, values: Data) -> WorldEntry | None:
+        for entry in self._scenario.world.get(tool, ()):
+            if _fits(entry.when, values["args"], values) and _fits(entry.when_state, self.state, values):
+                return entry
+        default = self._tools[tool].returns
+        return None if default is UNSET else WorldEntry(returns=default)
+
+    def _place(self, path: str, values: Data) -> tuple[Data, str]:
+        *parents, key = path_keys(path, values)
+        holder = self.state
+        for parent in parents:
+            if not isinstance(holder.get(parent), dict):
+                holder[parent] = {}
+            holder = holder[parent]
+        return holder, key
+
+
+def _fits(wanted: Data, actual: Data, values: Data) -> bool:
+    for path, template in wanted.items():
+        found, value = look_up(path, values, actual), fill(template, values)
+        # Models write 42 and "42" for the same id.
+        if found != value and as_text(found) != as_text(value):
+            return False
+    return True
