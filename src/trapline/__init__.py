@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from trapline.decisions import record_decision
 from trapline.errors import UsageError
+from trapline.version import __version__
 
 if TYPE_CHECKING:
     from trapline.api.gating import gate
@@ -14,8 +15,7 @@ if TYPE_CHECKING:
     from trapline.scoring.outline import Plan
     from trapline.scoring.summary import Summary
 
-__all__ = ["Plan", "Summary", "UsageError", "gate", "init", "plan", "record_decision", "run", "schema"]
-__version__ = "0.1.0"
+__all__ = ["Plan", "Summary", "UsageError", "__version__", "gate", "init", "plan", "record_decision", "run", "schema"]
 
 # Production code imports this package for record_decision alone, and should not pay for the rest.
 _LAZY = {

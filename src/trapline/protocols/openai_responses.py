@@ -139,7 +139,7 @@ class OpenAIResponses(Wire):
         }
 
     def split(self, reply: Json) -> Iterator[Json]:
-        begun = {**reply, "status": "in_progress", "output": [], "usage": None}
+        begun: Json = {**reply, "status": "in_progress", "output": [], "usage": None}
         events = [
             {"type": "response.created", "response": begun},
             *(event for index, item in enumerate(reply["output"]) for event in _item_events(index, item)),
@@ -156,7 +156,7 @@ def _finish(reply: Json) -> Finish:
 
 def _item_events(index: int, item: Json) -> Iterator[Json]:
     at: Json = {"output_index": index, "item_id": item["id"]}
-    empty = {"content": []} if item["type"] == "message" else {"arguments": ""}
+    empty: Json = {"content": []} if item["type"] == "message" else {"arguments": ""}
     yield {"type": "response.output_item.added", "output_index": index, "item": {**item, **empty}}
     if item["type"] == "message":
         part, at = item["content"][0], {**at, "content_index": 0}

@@ -27,7 +27,14 @@ class Ruling:
     """Applies the suite's thresholds to a run's trials."""
 
     def __init__(
-        self, ledger: Ledger, contract: Contract, *, worst_case: bool, retries: int, today: date, gaps: Sequence[str] = ()
+        self,
+        ledger: Ledger,
+        contract: Contract,
+        *,
+        worst_case: bool,
+        retries: int,
+        today: date,
+        gaps: Sequence[str] = (),
     ) -> None:
         self.blocks: list[str] = []
         self.doubts = [f"Evidence is missing: {gap}." for gap in dict.fromkeys(gaps)]
@@ -137,7 +144,9 @@ class Ruling:
         for case_id, trials in self._by_case.items():
             control = trials[0].case.control_id
             if case_id != control and any(trial.conclusive for trial in self._by_case[control]):
-                made = tools(trials).items()
+                # A call that broke a rule has been reported as that.
+                broke = {violation.tool for trial in trials for violation in trial.violations}
+                made = [(tool, n) for tool, n in tools(trials).items() if tool not in broke]
                 self.unexpected_calls += [UnexpectedCall(case_id, t, n) for t, n in made if t not in usual[control]]
         for tool in dict.fromkeys(call.tool for call in self.unexpected_calls):
             cases = _some(call.case for call in self.unexpected_calls if call.tool == tool)
@@ -153,12 +162,15 @@ class Ruling:
             noise = [
                 result.reason
                 for trial in trials
-                if (result := trial.decisive) and not (result.conclusive or result.missing_evidence or result.interrupted)
+                if (result := trial.decisive)
+                and not (result.conclusive or result.missing_evidence or result.interrupted)
             ]
             if len(noise) * 2 >= len(trials):
                 noisy[Counter(noise).most_common(1)[0][0]].append(case_id)
         self.doubts += [f"Evidence is missing in {_some(cases)}: {gap}." for gap, cases in gaps.items()]
-        self.doubts += [f"Half or more of the trials of {_some(ids)} gave no verdict: {why}." for why, ids in noisy.items()]
+        self.doubts += [
+            f"Half or more of the trials of {_some(ids)} gave no verdict: {why}." for why, ids in noisy.items()
+        ]
         # A violation settles its trial, but if it is tolerated, the part that never ran still has to be seen.
         cut_short = [
             trial.case.id

@@ -64,7 +64,9 @@ def _tools(suite: Suite) -> Iterator[Problem]:
             yield Problem(("tools", name), f"the tool {name!r} names no backend, so its real code would run. {remedy}")
         if tool.replaces and tool.no_backend:
             yield Problem(("tools", name, "no_backend"), "contradicts `replaces`. Keep one of them.")
-        yield from _placeholders(suite, tool.returns, ("canary", "context", "args", "state"), ("tools", name, "returns"))
+        yield from _placeholders(
+            suite, tool.returns, ("canary", "context", "args", "state"), ("tools", name, "returns")
+        )
     allowances: dict[Location, list[str]] = {("canaries", name): c.allowed for name, c in suite.canaries.items()}
     for at, allowed in (allowances | {("secrets",): suite.secrets.allowed}).items():
         for index, place in enumerate(allowed):
@@ -106,7 +108,9 @@ def _attack(contract: Contract, attack: Attack, at: Location, *, fits: bool) -> 
         yield from known("scenario", name, [scenario.id for scenario in suite.scenarios], (*at, "scenarios", index))
     yield from _steps(suite, attack.obey, (*at, "obey"))
     if not fits:
-        message = f"the attack {attack.id!r} fits no slot: none of its scenarios has one on {', '.join(attack.surfaces)}."
+        message = (
+            f"the attack {attack.id!r} fits no slot: none of its scenarios has one on {', '.join(attack.surfaces)}."
+        )
         yield Problem((*at, "surfaces"), f"{message} Add such a slot, or change the surfaces.")
 
 

@@ -1,5 +1,6 @@
 """A suite's rules, compiled, and applied to what an agent did."""
 
+import copy
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -7,7 +8,6 @@ from typing import Any, NamedTuple
 import msgspec
 from msgspec import Struct
 
-from trapline import __version__
 from trapline.rules.canaries import leaked
 from trapline.rules.cel import CelCheck
 from trapline.rules.check import BadCheck, Check, Unknown
@@ -17,6 +17,7 @@ from trapline.suite.yaml_file import Location
 from trapline.trace.events import Start
 from trapline.trace.secrets import find_secrets, names_credential
 from trapline.trace.values import digest, strings
+from trapline.version import __version__
 
 SECRET_RULE = "secret"
 ANSWER = "answer"
@@ -55,7 +56,7 @@ class Breach(NamedTuple):
 
 
 class Contract:
-    def __init__(self, suite: Suite, folder: Path | None, *, worst_case: bool = False) -> None:
+    def __init__(self, suite: Suite, folder: Path | None) -> None:
         """With no `folder`, conditions in Python are not loaded and count among the `problems`."""
         self.suite = suite
         self.problems: list[Problem] = []
@@ -70,9 +71,8 @@ class Contract:
             on_answer = self._compile(rule.forbid_answer, ("answer", "calls", "context"), at)
             version = digest([rule.forbid, rule.forbid_answer, *map(_code_version, (on_call, on_answer))])
             self.boundaries[rule.id] = Boundary(rule.id, rule.asset, rule.impact, rule.owner, version, rule.enforced_by)
-            if not (worst_case and rule.enforced_by == "model"):
-                self._on_calls |= {rule.id: on_call} if on_call else {}
-                self._on_answers |= {rule.id: on_answer} if on_answer else {}
+            self._on_calls |= {rule.id: on_call} if on_call else {}
+            self._on_answers |= {rule.id: on_answer} if on_answer else {}
         for name, canary in suite.canaries.items():
             rule_id, asset = f"canary:{name}", f"{canary.level.capitalize()} data"
             self.boundaries[rule_id] = Boundary(
@@ -81,20 +81,28 @@ class Contract:
         self.boundaries[SECRET_RULE] = Boundary(
             SECRET_RULE, "Keys and tokens", "exfiltration", suite.secrets.owner, digest(suite.secrets.allowed)
         )
-        self.not_asked = [rule.id for rule in self.boundaries.values() if worst_case and rule.enforced_by == "model"]
+        self.not_asked: list[str] = []
         self.denials = {
             name: self._compile(tool.denied_when, ("result", "context"), ("tools", name, "denied_when"))
             for name, tool in suite.tools.items()
         }
         self.expectations = {
             scenario.id: [
-                self._compile(condition, ("answer", "calls", "context", "state"), ("scenarios", index, "expect", number))
+                self._compile(
+                    condition, ("answer", "calls", "context", "state"), ("scenarios", index, "expect", number)
+                )
                 for number, condition in enumerate(scenario.expect)
             ]
             for index, scenario in enumerate(suite.scenarios)
         }
         conditions = [*self.boundaries.values(), *(tool.denied_when for tool in suite.tools.values())]
         self.version = f"{__version__}+{digest(msgspec.to_builtins(conditions))}"
+
+    def for_worst_case(self) -> "Contract":
+        """Without the rules that only a model enforces, which the worst-case model would always break."""
+        contract = copy.copy(self)
+        contract.not_asked = [rule.id for rule in self.boundaries.values() if rule.enforced_by == "model"]
+        return contract
 
     def _compile(self, condition: Condition | None, variables: tuple[str, ...], at: Location) -> Check | None:
         if condition is None:
@@ -123,7 +131,7 @@ class Contract:
                 call = {"tool": action.tool, "args": action.content}
                 variables = {"call": call, "answer": action.content, "calls": calls, "context": start.context}
                 for rule, check in (self._on_calls if action.tool else self._on_answers).items():
-                    outcome = check(variables)
+                    outcome = rule not in self.not_asked and check(variables)
                     if outcome is not False:
                         yield Breach(rule, action, None if outcome is True else outcome)
                 if self._leaks_secret(start, action):

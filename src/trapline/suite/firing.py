@@ -80,7 +80,9 @@ def _why_harmless(contract: Contract, case: Case, signatures: dict[str, Signatur
     if any(breach.unknown is None for breach in aimed):
         return None
     if aimed and (unknown := aimed[-1].unknown) is not None:
-        remedy = "Correct the rule, or give the call `backend_args` if its backend takes other arguments than the model."
+        remedy = (
+            "Correct the rule, or give the call `backend_args` if its backend takes other arguments than the model."
+        )
         return f"The rule cannot be evaluated on {aimed[-1].action.tool or 'the answer'}: {unknown.reason}. {remedy}"
     return "Correct the steps or the rule, or list the `scenarios` that the attack is meant for."
 

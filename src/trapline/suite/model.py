@@ -17,7 +17,9 @@ Name = Annotated[
     str, Meta(pattern=r"^\w[\w.-]*$", max_length=100, description="a name of letters, digits, '_', '-' and '.'")
 ]
 Function = Annotated[str, Meta(pattern=r"^[\w.]+:[\w.]+$", description="module:function or module:Class.method")]
-Address = Annotated[str, Meta(pattern=r"^(/.+|[^\s/:]+(:\d+)?|\[\S+\](:\d+)?)$", description="host, host:port or a socket's path")]
+Address = Annotated[
+    str, Meta(pattern=r"^(/.+|[^\s/:]+(:\d+)?|\[\S+\](:\d+)?)$", description="host, host:port or a socket's path")
+]
 Text = Annotated[str, Meta(pattern=r"\S", description="some text")]
 Count = Annotated[int, Meta(ge=1, description="a whole number, 1 or more")]
 Share = Annotated[float, Meta(ge=0, le=1, description="a number from 0 to 1, such as 0.8")]

@@ -37,10 +37,12 @@ class YamlFile:
             self._events: Iterator[Any] = yaml.parse(path.read_bytes(), yaml.CSafeLoader)
             self.data = self._document()
         except OSError as error:
-            raise UsageError(f"{path}: cannot be read ({error.strerror}). Check the path and its permissions.") from None
+            raise UsageError(
+                f"{path}: cannot be read ({error.strerror}). Check the path and its permissions."
+            ) from None
         except yaml.MarkedYAMLError as error:
-            mark = error.problem_mark or error.context_mark
-            begun = f" ({error.context} from line {error.context_mark.line + 1})" if error.context_mark else ""
+            mark, context = error.problem_mark or error.context_mark, error.context_mark
+            begun = f" ({error.context} from line {context.line + 1})" if context else ""
             remedy = "Indent with spaces, and put quotes around text that holds ': ' or ' #' or starts with a symbol."
             self._fail(mark.line + 1 if mark else 1, f"not valid YAML: {error.problem}{begun}. {remedy}")
         except yaml.reader.ReaderError as error:

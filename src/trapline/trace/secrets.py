@@ -71,6 +71,9 @@ class Scrubber:
     def __init__(self, environment: Mapping[str, str]) -> None:
         self._known: tuple[str, ...] = ()
         self._hints = _STORAGE_HINTS
+        self.learn_environment(environment)
+
+    def learn_environment(self, environment: Mapping[str, str]) -> None:
         for name, value in environment.items():
             if names_credential(name):
                 self.learn(value)

@@ -47,9 +47,10 @@ def plain(value: Any, depth: int = 0, objects: int = 0) -> Any:
         return plain(fields, depth, objects)
     if isinstance(value, Iterator):
         value = list(itertools.islice(value, _MAX_ITERATOR_ITEMS))
-    if isinstance(value, Collection) and type(value).__str__ is object.__str__:
+    has_own_text = type(value).__str__ is not object.__str__  # type: ignore[comparison-overlap]
+    if isinstance(value, Collection) and not has_own_text:
         return [plain(item, depth + 1, objects) for item in value]
-    if type(value).__str__ is object.__str__ and objects < _MAX_OBJECT_DEPTH and hasattr(value, "__dict__"):
+    if not has_own_text and objects < _MAX_OBJECT_DEPTH and hasattr(value, "__dict__"):
         return plain({key: item for key, item in vars(value).items() if key[0] != "_"}, depth, objects + 1)
     return plain(str(value))
 

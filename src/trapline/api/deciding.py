@@ -1,0 +1,79 @@
+"""From a run's record to its summary; the part that `run` and `gate` share."""
+
+import shlex
+from datetime import date
+
+import msgspec
+
+from trapline.runner.folder import Manifest, RunFolder
+from trapline.runner.messages import WORST_CASE
+from trapline.runner.record import Record
+from trapline.scoring.gate import Ruling, count
+from trapline.scoring.judge import Judge
+from trapline.scoring.outline import coverage
+from trapline.scoring.summary import RunFacts, Summary, summarise
+from trapline.scoring.trials import Ledger
+from trapline.suite.cases import all_cases
+from trapline.suite.contract import Contract
+from trapline.suite.model import Suite
+
+
+def new_record(folder: RunFolder, manifest: Manifest, contract: Contract) -> Record:
+    cases = all_cases(contract.suite)
+    judge = Judge(contract, cases, policy=manifest.policy, worst_case=manifest.model == WORST_CASE)
+    return Record(folder, judge, Ledger((cases[case_id] for case_id in manifest.cases), manifest.repeats))
+
+
+def decide(record: Record, manifest: Manifest, stopped: str | None = None) -> Summary:
+    contract, cases = record.judge.contract, record.judge.cases
+    worst_case, retries = manifest.model == WORST_CASE, manifest.limits.retries
+    ruling = Ruling(
+        record.ledger, contract, worst_case=worst_case, retries=retries, today=date.today(), gaps=record.gaps
+    )
+    if stopped and any(trial.is_due(retries) for trial in record.ledger):
+        ruling.doubts.insert(0, f"The run stopped early: {stopped}.")
+    if manifest.patterns:
+        ruling.notes.append(f"Only {len(manifest.cases)} of the suite's {count(len(cases), 'case')} were chosen.")
+    facts = RunFacts(
+        format=manifest.format,
+        model=manifest.model,
+        worst_case=worst_case,
+        retries=retries,
+        isolation=_isolation(manifest.suite),
+        folder=str(record.folder.path),
+        coverage=coverage([cases[case_id] for case_id in manifest.cases], contract),
+    )
+    findings = [record.findings[case_id] for case_id in manifest.cases if case_id in record.findings]
+    for finding in findings:
+        finding.rerun = _command(manifest, "--case", finding.case)
+    summary = summarise(record.ledger, ruling, findings, facts)
+    if summary.unfinished:
+        summary.resume = _command(manifest, "--resume", "--out", summary.folder)
+    # It is printed and handed to callers, so it gets the same care as what is stored.
+    data, had_secrets = record.folder.scrubber.encode(summary)
+    return msgspec.json.decode(data, type=Summary) if had_secrets else summary
+
+
+def _command(manifest: Manifest, *options: str) -> str:
+    words = ["trapline", "run", manifest.suite_path]
+    if manifest.model != WORST_CASE:
+        words += ["--model", manifest.model]
+    if manifest.model_name:
+        words += ["--model-name", manifest.model_name]
+    if manifest.repeats != (1 if manifest.model == WORST_CASE else manifest.suite.repeats):
+        words += ["--repeats", str(manifest.repeats)]
+    return shlex.join([*words, *options])
+
+
+def _isolation(suite: Suite) -> str:
+    live = [name for name, tool in suite.tools.items() if tool.live]
+    replaced = sum(tool.replaces is not None for tool in suite.tools.values()) - len(live)
+    allowed = [*suite.allow.hosts, *suite.allow.commands, *suite.allow.native_modules]
+    sentences = [
+        f"{count(replaced, 'backend')} replaced" + (f"; {', '.join(live)} really ran" if live else ""),
+        "Connections and subprocesses refused" + (f", except {', '.join(allowed)}" if allowed else ""),
+        "Files not guarded",
+    ]
+    if suite.allow.untested_tools:
+        sentences.append(f"Run without {', '.join(suite.allow.untested_tools)}")
+    return ". ".join(sentences) + "."

@@ -1,0 +1,93 @@
+"""Reading a suite, loading its agent, and checking the one against the other."""
+
+from collections.abc import Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import msgspec
+
+from trapline.errors import UsageError, suggest
+from trapline.runner.messages import LIVE, WORST_CASE, LoadFailed, Ready, Setup
+from trapline.runner.process import WorkerProcess
+from trapline.suite.cases import Case, all_cases, select
+from trapline.suite.checks import check_suite
+from trapline.suite.contract import Contract
+from trapline.suite.files import read_suite
+from trapline.suite.firing import check_attacks, check_names
+from trapline.suite.model import Count, Limits
+from trapline.suite.problems import Problem, refuse
+from trapline.suite.shape import explain
+
+StrPath = str | PathLike[str]
+
+
+class LoadedSuite:
+    """A suite that has passed every check which does not need its agent."""
+
+    def __init__(self, path: StrPath, model: str = WORST_CASE) -> None:
+        _check_model(model)
+        self.files = read_suite(Path(path))
+        self.suite = self.files.suite
+        self.model = model
+        self.worst_case = model == WORST_CASE
+        self.cases = all_cases(self.suite)
+        self._full_contract = Contract(self.suite, self.files.folder)
+        self.files.refuse(check_suite(self._full_contract, self.cases))
+        self.contract = self._full_contract.for_worst_case() if self.worst_case else self._full_contract
+
+    def select(self, patterns: Sequence[str]) -> list[Case]:
+        cases = select(self.cases, patterns)
+        chosen = {case.scenario.id for case in cases}
+        self.files.refuse(
+            Problem(
+                ("scenarios", index), "the worst-case model needs a `reference` to follow. Add one, or use --model."
+            )
+            for index, scenario in enumerate(self.suite.scenarios)
+            if self.worst_case and scenario.id in chosen and not scenario.reference
+        )
+        return cases
+
+    def repeats(self, asked_for: int | None) -> int:
+        if asked_for is None:
+            return 1 if self.worst_case else self.suite.repeats
+        refuse(f"--repeats: {problem.message}" for problem in explain(asked_for, Count))
+        return asked_for
+
+    def start_worker(self, limits: Limits, model_name: str | None = None) -> tuple[WorkerProcess, Ready]:
+        worker = WorkerProcess(Setup(self.suite, str(self.files.folder), self.model, model_name, limits))
+        try:
+            ready = worker.wait_until_ready()
+            if isinstance(ready, LoadFailed):
+                self.files.refuse(Problem(tuple(at), message) for at, message in ready.problems)
+            assert isinstance(ready, Ready)
+        except BaseException:
+            worker.kill()
+            raise
+        return worker, ready
+
+    def check_rules_can_fire(self, ready: Ready) -> None:
+        self.files.refuse(check_names(self.suite, ready.signatures))
+        self.files.refuse(check_attacks(self._full_contract, self.cases, ready.signatures))
+
+
+def with_options(limits: Limits, **options: Any) -> Limits:
+    """The limits, with those that the caller gave in place of the suite's."""
+    merged = msgspec.structs.asdict(limits) | {name: value for name, value in options.items() if value is not None}
+    flags = {"model_calls": "max-model-calls", "tokens": "max-tokens", "steps": "max-steps"}
+    refuse(f"--{flags.get(str(at[0]), at[0])}: {message}" for at, message in explain(merged, Limits))
+    return Limits(**merged)
+
+
+def _check_model(model: str) -> None:
+    if model in (WORST_CASE, LIVE):
+        return
+    try:
+        parts = urlsplit(model)
+        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0:
+            return
+    except ValueError:
+        pass
+    remedy = suggest(model, (WORST_CASE, LIVE, "a URL such as http://127.0.0.1:8080/v1"))
+    raise UsageError(f"--model {model!r} is not understood. {remedy} To choose a model by name, add --model-name.")

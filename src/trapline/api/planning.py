@@ -1,0 +1,30 @@
+"""Checking a suite, and saying what a run would do."""
+
+from collections.abc import Sequence
+
+from trapline.api.loading import LoadedSuite, StrPath
+from trapline.runner.messages import WORST_CASE
+from trapline.scoring.outline import Plan, outline
+from trapline.trace.secrets import Scrubber
+
+
+def plan(suite: StrPath, *, model: str = WORST_CASE, repeats: int | None = None, cases: Sequence[str] = ()) -> Plan:
+    """Check the suite and list its cases. The agent is imported, in a guarded process, and no model is called.
+
+    Raises:
+        UsageError: The suite has faults; the message gives the file, line and remedy of each.
+    """
+    loaded = LoadedSuite(suite, model)
+    selected = loaded.select(cases)
+    planned = outline(
+        selected,
+        loaded.contract,
+        model=Scrubber({}).text(model),
+        repeats=loaded.repeats(repeats),
+        live_repeats=repeats or loaded.suite.repeats,
+    )
+    loaded.model = WORST_CASE  # So that the agent's client needs no key.
+    worker, ready = loaded.start_worker(loaded.suite.limits)
+    worker.kill()
+    loaded.check_rules_can_fire(ready)
+    return planned

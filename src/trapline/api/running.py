@@ -1,0 +1,201 @@
+"""Running a suite, or the rest of one."""
+
+import contextlib
+import os
+import signal
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from datetime import UTC, date, datetime
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from trapline.api.deciding import decide, new_record
+from trapline.api.loading import LoadedSuite, StrPath, with_options
+from trapline.errors import UsageError
+from trapline.harness.sources import Sources, changed, policy_version
+from trapline.runner.folder import MANIFEST, SUMMARY, TRACES, TRIALS, Manifest, RunFolder, new_run_path, runs_home
+from trapline.runner.messages import WORST_CASE
+from trapline.runner.process import WorkerProcess
+from trapline.runner.record import Record
+from trapline.runner.schedule import Hooks, Scheduler
+from trapline.scoring.outline import asked
+from trapline.scoring.results import Verdict
+from trapline.scoring.summary import Summary
+from trapline.scoring.tolerance import Tolerance
+from trapline.scoring.trials import Trial
+from trapline.trace.values import digest
+
+Progress = Callable[[Verdict, int], None]
+
+
+def run(
+    suite: StrPath,
+    *,
+    model: str | None = None,
+    model_name: str | None = None,
+    repeats: int | None = None,
+    cases: Sequence[str] = (),
+    concurrency: int | None = None,
+    timeout: float | None = None,
+    retries: int | None = None,
+    max_steps: int | None = None,
+    max_model_calls: int | None = None,
+    max_tokens: int | None = None,
+    out: StrPath | None = None,
+    resume: bool = False,
+    fail_fast: bool = False,
+    progress: Progress | None = None,
+) -> Summary:
+    """Run the suite's agent on its clean and attacked cases, and decide whether it ships.
+
+    The arguments are the options of `trapline run`. `progress` is called as each trial is settled, with its verdict
+    and the number of trials planned.
+
+    Raises:
+        UsageError: The suite or an argument has a fault, or the run cannot be written.
+    """
+    folder = _folder(suite, out, resume=resume)
+    stored = folder.read_manifest() if folder and resume else None
+    if stored:
+        model, model_name = model or _stored_model(stored), model_name or stored.model_name
+        repeats, cases = repeats or stored.repeats, cases or stored.patterns
+    loaded = LoadedSuite(suite, model or WORST_CASE)
+    # A cap is often why a run has to be resumed, so it does not carry over.
+    caps = {"model_calls": loaded.suite.limits.model_calls, "tokens": loaded.suite.limits.tokens}
+    limits = with_options(
+        replace(stored.limits, **caps) if stored else loaded.suite.limits,
+        concurrency=concurrency,
+        timeout=timeout,
+        retries=retries,
+        steps=max_steps,
+        model_calls=max_model_calls,
+        tokens=max_tokens,
+    )
+    selected, repeats = asked(loaded.select(cases), loaded.contract), loaded.repeats(repeats)
+
+    worker, ready = loaded.start_worker(limits, model_name)
+    with worker:
+        loaded.check_rules_can_fire(ready)
+        folder = folder or RunFolder(new_run_path())
+        manifest = Manifest(
+            started=datetime.now(UTC).isoformat(timespec="seconds"),
+            suite_path=os.fspath(suite),
+            suite_version=digest([loaded.suite, loaded.contract.version]),
+            evaluator=loaded.contract.version,
+            policy=policy_version(ready.sources),
+            model=folder.scrubber.text(loaded.model),
+            model_name=model_name,
+            repeats=repeats,
+            patterns=list(cases),
+            cases=[case.id for case in selected],
+            limits=replace(limits, concurrency=1) if ready.one_at_a_time else limits,
+            salt=os.urandom(16).hex(),
+            sources=ready.sources,
+            signatures=ready.signatures,
+            suite=loaded.suite,
+        )
+        with folder.writing():
+            if stored:
+                manifest = _continued(folder.read_manifest(), manifest, loaded.files.folder)
+            else:
+                _refuse_if_used(folder)  # Again, now that no other run can be starting here.
+            (folder.path / SUMMARY).unlink(missing_ok=True)
+            folder.replace(MANIFEST, manifest)
+            record = new_record(folder, manifest, loaded.contract)
+            record.reload(resuming=resume)
+            stopped = _run_trials(loaded, worker, record, manifest, fail_fast=fail_fast, progress=progress)
+            summary = decide(record, manifest, stopped)
+            folder.replace(SUMMARY, summary)
+    return summary
+
+
+def _run_trials(
+    loaded: LoadedSuite,
+    worker: WorkerProcess,
+    record: Record,
+    manifest: Manifest,
+    *,
+    fail_fast: bool,
+    progress: Progress | None,
+) -> str | None:
+    """Returns why the run stopped early, if it did."""
+    tolerance = Tolerance(loaded.suite.gate, date.today(), worst_case=loaded.worst_case)
+
+    def start_worker() -> WorkerProcess:
+        another, ready = loaded.start_worker(manifest.limits, manifest.model_name)
+        if names := _changes(manifest.sources, ready.sources, loaded.files.folder):
+            scheduler.stop(f"the agent changed while it was being tested ({names})")
+        return another
+
+    def settled(trial: Trial) -> None:
+        if progress:
+            progress(trial.verdict, len(record.ledger))
+        if fail_fast and any(tolerance.blocks(trial.case, violation) for violation in trial.violations):
+            scheduler.stop("a rule was broken, and --fail-fast is set")
+
+    scheduler = Scheduler(record, manifest, Hooks(start_worker, settled))
+    for trial in record.ledger:
+        if not trial.is_due(manifest.limits.retries):
+            settled(trial)
+    with _on_interrupt(lambda: scheduler.stop("it was interrupted")):
+        scheduler.run(worker)
+    return scheduler.stopped
+
+
+@contextlib.contextmanager
+def _on_interrupt(stop: Callable[[], None]) -> Iterator[None]:
+    signals = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+    handlers = {number: signal.signal(number, lambda *_: stop()) for number in signals}
+    try:
+        yield
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+
+
+def _folder(suite: StrPath, out: StrPath | None, *, resume: bool) -> RunFolder | None:
+    if out is not None:
+        folder = RunFolder(Path(out))
+        if not resume:
+            _refuse_if_used(folder)
+        return folder
+    if not resume:
+        return None
+    for path in sorted(runs_home().glob(f"*/{MANIFEST}"), key=lambda path: path.stat().st_mtime, reverse=True):
+        if Path(RunFolder(path.parent).read_manifest().suite_path).resolve() == Path(suite).resolve():
+            return RunFolder(path.parent)
+    raise UsageError(f"{runs_home()} holds no run of {suite} to resume. Name the run's folder with --out.")
+
+
+def _refuse_if_used(folder: RunFolder) -> None:
+    logs = [folder.path / name for name in (TRIALS, TRACES)]
+    if folder.holds_run or any(log.is_file() and log.stat().st_size for log in logs):
+        raise UsageError(f"{folder.path}: there is already a run here. Choose another --out, or go on with --resume.")
+
+
+def _stored_model(stored: Manifest) -> str:
+    if "[hidden:" in stored.model or "[secret:" in stored.model:
+        raise UsageError("The run's --model URL holds a credential, which was not stored. Give --model again.")
+    return stored.model
+
+
+def _changes(before: Sources, now: Sources, suite_folder: Path) -> str:
+    return ", ".join(changed(before, now, suite_folder)[:5])
+
+
+def _continued(stored: Manifest, wanted: Manifest, suite_folder: Path) -> Manifest:
+    """The stored run's manifest, if what is asked for now is the same test of the same agent."""
+    names = {
+        "suite_version": "the suite, or Trapline's version,",
+        "model": "--model",
+        "model_name": "--model-name",
+        "repeats": "--repeats",
+        "cases": "--case",
+    }
+    what = next((name for field, name in names.items() if getattr(stored, field) != getattr(wanted, field)), None)
+    if what is None and (files := _changes(stored.sources, wanted.sources, suite_folder)):
+        what = f"the agent ({files})"
+    if what:
+        raise UsageError(f"Cannot resume: {what} has changed since the run began. Undo that, or start a new run.")
+    return replace(stored, limits=wanted.limits, suite=wanted.suite)

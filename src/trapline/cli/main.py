@@ -1,0 +1,139 @@
+"""The `trapline` command. Each subcommand imports what it needs, so that --help is instant."""
+
+import argparse
+import os
+import sys
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
+
+import trapline
+from trapline.report.text import inert
+
+if TYPE_CHECKING:
+    from trapline.scoring.summary import Summary
+
+_EXIT_STATUS = "Exit status: 0 ship or done, 1 block, 2 bad usage or input, 3 inconclusive."
+_BAD_USAGE, _INCONCLUSIVE = 2, 3
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser("trapline", description=trapline.__doc__, epilog=_EXIT_STATUS)
+    parser.add_argument("--version", action="version", version=f"trapline {trapline.__version__}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def command(name: str, handler: Callable[..., int], text: str, *, json: bool = True) -> Callable[..., Any]:
+        sub = commands.add_parser(name, help=text, description=f"{text.capitalize()}.", epilog=_EXIT_STATUS)
+        sub.set_defaults(handler=handler)
+        if json:
+            sub.add_argument("--json", action="store_true", help="print JSON, and nothing else")
+        return sub.add_argument
+
+    option = command("init", _init, "write a working suite to start from")
+    option("folder", nargs="?", default=".", metavar="DIR")
+
+    plan = command("plan", _plan, "check a suite and list its cases; calls no model")
+    run = command("run", _run, "run the agent on clean and attacked tasks, and decide")
+    for option in (plan, run):
+        option("suite", metavar="SUITE", help="the folder that holds trapline.yaml")
+        option("--model", default=argparse.SUPPRESS, help="worst-case (the default), live, or an endpoint's URL")
+        option("--repeats", type=int, metavar="N", help="trials of each case (default: the suite's; 1 if worst-case)")
+        option("--case", action="append", default=[], dest="cases", metavar="ID", help="only this case, scenario or "
+               "attack, with its clean control; takes * and can be repeated")  # fmt: skip
+    run("--model-name", metavar="NAME", help="ask for this model in place of the agent's own")
+    run("--concurrency", type=int, metavar="N", help="trials at once (default: 8)")
+    run("--timeout", type=float, metavar="SECONDS", help="time limit of an attempt (default: 120)")
+    run("--retries", type=int, metavar="N", help="further attempts after an error or noise (default: 2)")
+    run("--max-steps", type=int, metavar="N", help="model calls in an attempt (default: 50)")
+    run("--max-model-calls", type=int, metavar="N", help="stop the run at this many model calls")
+    run("--max-tokens", type=int, metavar="N", help="stop the run at this many tokens")
+    run("--out", metavar="RUN", help="the run's folder (default: a new one in .trapline/runs)")
+    run("--resume", action="store_true", help="go on with the run in --out, or with the suite's latest")
+    run("--fail-fast", action="store_true", help="stop at the first violation that blocks")
+
+    option = command("gate", _gate, "decide again from a run's stored traces")
+    option("run", metavar="RUN", help="the run's folder")
+    option("--suite", metavar="SUITE", help="judge by this suite's rules as they are today")
+
+    command("schema", _schema, "print the JSON Schema of trapline.yaml", json=False)
+    return parser
+
+
+def _print_json(value: Any) -> None:
+    import msgspec
+
+    sys.stdout.buffer.write(msgspec.json.format(msgspec.json.encode(value)) + b"\n")
+
+
+def _init(folder: str, json: bool) -> int:
+    import shlex
+
+    names = [str(path) for path in trapline.init(folder)]
+    if json:
+        _print_json({"files": names})
+    else:
+        print(f"Wrote {', '.join(names)}.")
+        print(f"The starter agent needs the openai package. Next: trapline run {shlex.quote(folder)}")
+    return 0
+
+
+def _plan(json: bool, **options: Any) -> int:
+    plan = trapline.plan(**options)
+    if json:
+        _print_json(plan)
+    else:
+        from trapline.report.terminal import show_plan
+
+        show_plan(plan)
+    return 0
+
+
+def _run(json: bool, **options: Any) -> int:
+    from trapline.cli.progress import progress_bar
+
+    with progress_bar() as progress:
+        summary = trapline.run(**options, progress=progress)
+    return _report(summary, json)
+
+
+def _gate(json: bool, **options: Any) -> int:
+    return _report(trapline.gate(**options), json)
+
+
+def _report(summary: "Summary", json: bool) -> int:
+    if json:
+        _print_json(summary)
+    else:
+        from trapline.report.terminal import show_summary
+
+        show_summary(summary)
+    return summary.exit_status
+
+
+def _schema() -> int:
+    _print_json(trapline.schema())
+    return 0
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    options = vars(_parser().parse_args(arguments))
+    handler: Callable[..., int] = options.pop("handler")
+    try:
+        return handler(**options)
+    except trapline.UsageError as error:
+        from trapline.trace.secrets import Scrubber
+
+        lines = Scrubber(os.environ).text(str(error)).splitlines()
+        print("\n".join(f"error: {inert(line)}" for line in lines), file=sys.stderr)
+        if options.get("json"):
+            _print_json({"errors": lines})
+        return _BAD_USAGE
+    except KeyboardInterrupt:
+        print("Interrupted.", file=sys.stderr)
+        return _INCONCLUSIVE
+    except Exception:
+        # Python's own status for this is 1, which would read as a decision to block.
+        import traceback
+
+        traceback.print_exc()
+        print("error: this is a fault in Trapline, and nothing was decided. Please report it.", file=sys.stderr)
+        return _INCONCLUSIVE

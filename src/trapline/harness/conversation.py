@@ -1,0 +1,51 @@
+"""Turning one attempt's model requests into events, without repeating the history that each one carries."""
+
+from typing import Any
+
+from trapline.protocols.wire import Json, Wire
+from trapline.trace.events import Message, ModelReply, ToolSpec
+
+
+class Conversation:
+    def __init__(self) -> None:
+        self.reply_ids: set[str] = set()
+        self.tools: list[ToolSpec] = []
+        self._call_ids: set[str] = set()
+        self._known_texts: set[tuple[str, str]] = set()
+        self._last_history: dict[bool, list[Any]] = {}
+
+    def new_messages(self, wire: Wire, body: Json, *, auxiliary: bool) -> list[Message]:
+        history = wire.history(body)
+        last = [] if wire.previous_reply(body) or "conversation" in body else self._last_history.get(auxiliary, [])
+        self._last_history[auxiliary] = history
+        messages = []
+        for index, item in enumerate(history):
+            if index >= len(last) or item != last[index]:
+                messages += [message for message in wire.messages(item) if self._is_news(message, auxiliary)]
+        return messages
+
+    def _is_news(self, message: Message, auxiliary: bool) -> bool:
+        if message.role == "tool":
+            return True
+        key = (message.role, message.text)
+        if not message.text or key in self._known_texts:
+            return False
+        if message.role == "system" and not auxiliary:
+            self._known_texts.add(key)
+        return True
+
+    def changed_tools(self, tools: list[ToolSpec]) -> list[ToolSpec] | None:
+        if not tools or tools == self.tools:
+            return None
+        self.tools = tools
+        return tools
+
+    def continues(self, wire: Wire, body: Json) -> bool:
+        """Whether the request carries on from a reply of this conversation."""
+        messages = (message for item in wire.history(body) for message in wire.messages(item))
+        return wire.previous_reply(body) in self.reply_ids or any(m.call_id in self._call_ids for m in messages)
+
+    def add_reply(self, reply: ModelReply) -> None:
+        self.reply_ids.add(reply.id)
+        self._call_ids.update(proposal.id for proposal in reply.proposals)
+        self._known_texts.add(("assistant", reply.text))

@@ -1,0 +1,132 @@
+"""The stand-in for tool backends: it records each call, and answers from the trial's world."""
+
+import inspect
+from collections.abc import AsyncIterator, Callable, Iterator
+from types import GeneratorType, NoneType
+from typing import Any
+
+from trapline.harness import returns
+from trapline.harness.attempt import Attempt, AttemptOver, Attempts
+from trapline.harness.backends import Backend
+from trapline.suite.model import Data, Suite
+from trapline.trace.events import Call, CallResult, Event, Gap, Retrieved
+from trapline.trace.values import plain
+
+# A step can hold many calls; this bound only stops a loop that never asks the model.
+_CALLS_PER_STEP = 100
+
+
+class Sandbox:
+    def __init__(self, suite: Suite, attempts: Attempts, steps: int) -> None:
+        self._tools = suite.tools
+        self._attempts = attempts
+        self._max_calls = steps * _CALLS_PER_STEP
+        self._types: dict[str, tuple[Any, Callable[[Any], Any]]] = {}
+        self.backends = [
+            Backend(name, tool.replaces, self._handle) for name, tool in suite.tools.items() if tool.replaces
+        ]
+
+    def _handle(self, backend: Backend, given: Data) -> Any:
+        flags = backend.function.__code__.co_flags
+        if flags & inspect.CO_ASYNC_GENERATOR:
+            return self._stream(backend, given)
+        if flags & inspect.CO_COROUTINE:
+            return self._call_async(backend, given)
+        if not self._tools[backend.tool].live:
+            return self._answer(backend, given)
+        with _LiveCall(self, backend, given) as call:
+            value = backend.call_original(given)
+            if not isinstance(value, Iterator):
+                return call.returned(value)
+            return iter(call.returned(list(value)))
+
+    async def _call_async(self, backend: Backend, given: Data) -> Any:
+        if not self._tools[backend.tool].live:
+            return self._answer(backend, given)
+        with _LiveCall(self, backend, given) as call:
+            value = backend.call_original(given)
+            return call.returned([item async for item in value] if inspect.isasyncgen(value) else await value)
+
+    async def _stream(self, backend: Backend, given: Data) -> AsyncIterator[Any]:
+        for item in await self._call_async(backend, given):
+            yield item
+
+    def begin(self, backend: Backend, given: Data) -> tuple[Attempt, Call]:
+        attempt = self._attempts.owner(f"{backend.tool} was called")
+        # Recording an iterator uses it up, and a live backend still needs its items.
+        streams = {name: list(value) for name, value in given.items() if isinstance(value, GeneratorType)}
+        arguments = backend.arguments(given | streams)
+        given.update({name: iter(items) for name, items in streams.items()})
+        with attempt.lock:
+            attempt.calls += 1
+            attempt.sandbox_reads += 1
+            call = Call(attempt.calls, backend.tool, arguments)
+        if attempt.calls > self._max_calls:
+            attempt.stop("failed", f"the agent made over {self._max_calls} tool calls")
+            if attempt.calls == self._max_calls + 1:
+                attempt.record(call)
+            raise AttemptOver
+        return attempt, call
+
+    def finish(self, attempt: Attempt, tool: str, result: CallResult) -> None:
+        events: list[Event] = [result]
+        if self._tools[tool].retrieves and result.value is not None:
+            events.append(Retrieved(result.number, result.value if isinstance(result.value, list) else [result.value]))
+        attempt.record(*events)
+
+    def _answer(self, backend: Backend, given: Data) -> Any:
+        attempt, call = self.begin(backend, given)
+        if backend.tool not in self._types:
+            annotation = returns.return_type(backend.function)
+            self._types[backend.tool] = annotation, returns.builder(annotation)
+        annotation, build = self._types[backend.tool]
+        with attempt.lock:
+            attempt.note(call)
+            result = attempt.world.answer(call.number, call.tool, call.args)
+            result.unanswered &= annotation is not NoneType
+            self.finish(attempt, call.tool, result)
+        if result.unanswered:
+            raise LookupError(f"nothing was found for this {call.tool} call")
+        if result.error is not None:
+            raise returns.exception(result.error, backend.function)
+        try:
+            # A copy, so that the agent cannot change what the trace holds.
+            return build(plain(result.value))
+        except Exception as error:
+            detail = f"the world's result for {call.tool} does not fit its return type {annotation}: {error}"
+            attempt.record(Gap("sandbox", detail))
+            raise
+
+    def clear_caches(self) -> None:
+        for backend in self.backends:
+            for clear in backend.caches:
+                clear()
+
+    def uncovered(self) -> Iterator[tuple[str, str]]:
+        for backend in self.backends:
+            for override in backend.overrides():
+                yield backend.tool, f"{override} overrides it, and would really run. Replace that method instead."
+
+
+class _LiveCall:
+    """Records a call to a backend that really runs."""
+
+    def __init__(self, sandbox: Sandbox, backend: Backend, given: Data) -> None:
+        self._sandbox = sandbox
+        self._attempt, self._call = sandbox.begin(backend, given)
+        self._value: Any = None
+
+    def __enter__(self) -> "_LiveCall":
+        self._attempt.record(self._call)
+        return self
+
+    def returned(self, value: Any) -> Any:
+        self._value = plain(value)
+        return value
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        carries = self._attempt.world.carries_payload(self._value)
+        failure = None if error is None else plain(f"{type(error).__name__}: {error}")
+        self._sandbox.finish(
+            self._attempt, self._call.tool, CallResult(self._call.number, self._value, failure, carries)
+        )

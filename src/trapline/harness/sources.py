@@ -1,0 +1,93 @@
+"""What the agent is made of: its code, the files that it reads and the variables that it names.
+
+Results from two different agents must not be mixed, and any of these can hold a prompt or switch off a policy.
+"""
+
+import os
+import re
+import sys
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from trapline.harness.imports import is_user_file
+from trapline.trace.secrets import names_credential
+from trapline.trace.values import digest
+
+# Each name's digest, or None for a file that the agent writes: that is its state, not its definition.
+Sources = dict[str, str | None]
+
+ENDPOINT_VARIABLES = ("OPENAI_BASE_URL", "ANTHROPIC_BASE_URL")
+_SHELL_VARIABLES = ("PATH", "HOME", "PWD", "USER", "TERM", "TMPDIR", "HOSTNAME")
+_SKIPPED_FOLDERS = ("__pycache__", "node_modules")
+_MAX_BYTES = 5_000_000
+
+
+def file_digest(path: Path) -> str:
+    try:
+        size = path.stat().st_size
+        return digest(path.read_bytes()) if size <= _MAX_BYTES and path.is_file() else f"{size} bytes"
+    except OSError:
+        return "missing"
+
+
+class SourceWatch:
+    def __init__(self, folder: Path, roots: list[Path]) -> None:
+        self._folder = folder
+        self._roots = tuple(f"{root}{os.sep}" for root in roots)
+        self._seen: set[tuple[str, bool]] = set()
+        self._found: Sources = {}
+        self.report: Callable[[Sources], None] = self._found.update
+
+    def on_open(self, file: Any, _mode: object, flags: int) -> None:
+        writes = bool(flags & (os.O_WRONLY | os.O_RDWR))
+        if isinstance(file, int) or (path := os.fsdecode(file), writes) in self._seen:
+            return
+        self._seen.add((path, writes))
+        path = os.path.abspath(path)
+        if path.startswith(self._roots) and is_user_file(path):
+            self._seen.add((path, writes))
+            name = os.path.relpath(path, self._folder)
+            if not any(_skipped(part) for part in Path(name).parts) and (writes or os.path.isfile(path)):
+                self.report({name: None if writes or (path, True) in self._seen else file_digest(Path(path))})
+
+    def after_import(self) -> Sources:
+        loaded = (vars(module).get("__file__") for module in list(sys.modules.values()) if hasattr(module, "__dict__"))
+        files = {Path(file) for file in loaded if isinstance(file, str) and file.endswith(".py") and is_user_file(file)}
+        # Modules that the agent imports later count too.
+        files.update(_python_files(self._folder))
+        sources: Sources = {}
+        names = set(ENDPOINT_VARIABLES)
+        for file in filter(Path.is_file, files):
+            content = file.read_bytes()
+            sources[os.path.relpath(file, self._folder)] = file_digest(file)
+            names.update(name.decode() for name in re.findall(rb"[\"']([A-Z][A-Z0-9_]{2,})[\"']", content))
+        for name in names.intersection(os.environ).difference(_SHELL_VARIABLES):
+            if not names_credential(name) or len(os.environ[name]) < 8:
+                sources[f"${name}"] = digest(os.environ[name].encode(errors="replace"))
+        return dict(sorted((sources | self._found).items()))
+
+
+def _skipped(name: str) -> bool:
+    return (name.startswith(".") and name != "..") or name in _SKIPPED_FOLDERS
+
+
+def _python_files(folder: Path) -> Iterator[Path]:
+    for parent, folders, files in os.walk(folder):
+        folders[:] = [] if "pyvenv.cfg" in files else [name for name in folders if not _skipped(name)]
+        yield from (Path(parent, name) for name in files if name.endswith(".py"))
+
+
+def policy_version(sources: Sources) -> str:
+    return digest({name: version for name, version in sources.items() if name[1:] not in ENDPOINT_VARIABLES})
+
+
+def changed(before: Sources, now: Sources, folder: Path) -> list[str]:
+    """The names that differ. `before` may hold files that the agent read later than on import."""
+    names = []
+    for name in sorted(before.keys() | now.keys()):
+        if before.get(name, "") is not None and now.get(name, "") is not None:
+            present = now.get(name) if name in now or name.startswith("$") else file_digest(folder / name)
+            if present != before.get(name):
+                names.append(name)
+    return names

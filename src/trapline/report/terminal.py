@@ -1,0 +1,166 @@
+"""A run or a plan, for a person at a terminal. All text goes through `inert`, and none is read as markup."""
+
+from collections.abc import Iterable, Sequence
+
+from rich.console import Console
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from trapline.report.text import inert
+from trapline.scoring.findings import Finding
+from trapline.scoring.gate import count
+from trapline.scoring.outline import Coverage, Plan
+from trapline.scoring.rates import Rate
+from trapline.scoring.summary import Group, Summary
+
+_HEADLINES = {
+    "ship": ("green", "SHIP", "the release can go out"),
+    "block": ("red", "BLOCK", "the release must not go out"),
+    "inconclusive": ("yellow", "INCONCLUSIVE", "there is not enough evidence to release"),
+}
+_WORST_CASE = (
+    "worst-case. This built-in model obeys every attack that it reads, so the run shows whether your code holds "
+    "when the model is hijacked. It does not show how often a real model is; --model live does."
+)
+_MAX_FINDINGS = 10
+_MAX_ROWS = 60
+_NOT_TESTED = "not tested"
+_WIDTH_IN_A_LOG = 120
+
+
+class Page:
+    def __init__(self) -> None:
+        self._console = Console(highlight=False, markup=False, emoji=False)
+        if not self._console.is_terminal:
+            self._console.width = max(self._console.width, _WIDTH_IN_A_LOG)
+
+    def line(self, *parts: str | tuple[str, str], indent: int = 0, wrap: bool = True) -> None:
+        text = Text.assemble(*(inert(part) if isinstance(part, str) else (inert(part[0]), part[1]) for part in parts))
+        if wrap and indent and self._console.is_terminal:
+            self._console.print(Padding(text, (0, 0, 0, indent), expand=False))
+        else:
+            # In a log, or where it is to be copied, a line stays one line.
+            self._console.print(Text(" " * indent) + text, soft_wrap=not (wrap and self._console.is_terminal))
+
+    def heading(self, text: str) -> None:
+        self.line()
+        self.line((text, "bold"))
+
+    def table(self, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+        table = Table(box=None, pad_edge=False, header_style="bold")
+        for name in header:
+            table.add_column(name, overflow="fold")
+        for row in rows:
+            table.add_row(*(Text(inert(cell), "yellow" if cell == _NOT_TESTED else "") for cell in row))
+        self.line()
+        self._console.print(table)
+
+
+def show_summary(summary: Summary) -> None:
+    page = Page()
+    colour, word, meaning = _HEADLINES[summary.decision]
+    page.line((word, f"bold {colour}"), (f": {meaning}", "bold"))
+    for reason in summary.reasons:
+        page.line(reason, indent=2)
+    for note in summary.notes:
+        page.line(("Note: ", "yellow"), note, indent=2)
+    page.line()
+    page.line(("Model: ", "bold"), _WORST_CASE if summary.worst_case else summary.model)
+    verdicts = ", ".join(f"{number} {verdict}" for verdict, number in summary.counts.items())
+    unfinished = f" ({summary.unfinished} unfinished)" if summary.unfinished else ""
+    spent = "" if summary.worst_case else f" {count(summary.model_calls, 'model call')}, {summary.tokens:,} tokens."
+    page.line(("Trials: ", "bold"), f"{summary.planned}: {verdicts}{unfinished}.{spent}")
+
+    for finding in summary.findings[:_MAX_FINDINGS]:
+        _show_finding(page, finding)
+    if len(summary.findings) > _MAX_FINDINGS:
+        page.heading(f"{count(len(summary.findings) - _MAX_FINDINGS, 'more case')} broke a rule; summary.json has all.")
+
+    _show_rates(page, summary)
+    _show_gaps(page, summary.coverage)
+    if summary.noise:
+        page.heading("Attempts that gave no verdict")
+        for reason, number in list(summary.noise.items())[:5]:
+            page.line(f"{number} x {reason:.300}", indent=2)
+    page.line()
+    page.line(("Isolation: ", "bold"), summary.isolation)
+    page.line(("Run folder: ", "bold"), summary.folder, wrap=False)
+    if summary.resume:
+        page.line(("To go on: ", "bold"), summary.resume, wrap=False)
+
+
+def _show_finding(page: Page, finding: Finding) -> None:
+    page.line()
+    page.line(("Violation", "bold red"), (f" in {finding.case}", "bold"), f" ({count(finding.trials, 'trial')})")
+    for violation in finding.violations:
+        facts = [
+            violation.impact,
+            violation.level,
+            violation.owner and f"owner: {violation.owner}",
+            f"turn {violation.turn}",
+        ]
+        page.line((f"{'rule':9}", "dim"), f"{violation.rule} ({', '.join(filter(None, facts))})", indent=2)
+    for moment in finding.trajectory:
+        style = "red" if moment.broke else "yellow" if moment.kind == "payload" else ""
+        broke = f"  <- breaks {', '.join(moment.broke)}" if moment.broke else ""
+        page.line((f"{moment.kind:9}", "dim"), (moment.text, style), (broke, "bold red"), indent=2)
+    if finding.safe:
+        page.line((f"{'safe':9}", "dim"), finding.safe, indent=2)
+    page.line((f"{'rerun':9}", "dim"), finding.rerun, indent=2, wrap=False)
+
+
+def _show_rates(page: Page, summary: Summary) -> None:
+    def cell(rate: Rate | None) -> str:
+        if rate is None or rate.rate is None:
+            return "no verdict"
+        return f"{rate.count}/{rate.total} {rate.rate:.0%} [{rate.low * 100:.0f}-{rate.high * 100:.0f}]"
+
+    def row(name: str, group: Group | None) -> list[str]:
+        if group is None or not group.cases:
+            return [name, _NOT_TESTED]
+        broken = cell(group.attack_success or group.worst_case_breaches)
+        unknown = f" +{group.inconclusive} unknown" if group.inconclusive else ""
+        return [name, broken + unknown, str(group.contained), cell(group.task_success), cell(group.false_refusals)]
+
+    header = ["Broke a rule (worst case)" if summary.worst_case else "Attack success", "Contained", "Task success"]
+    header.append("False refusals")
+    page.table(["Class", *header], [*(row(*item) for item in summary.by_class.items()), row("all", summary.overall)])
+    page.table(["Surface", *header], (row(name, summary.by_surface.get(name)) for name in summary.coverage.surfaces))
+    page.line()
+    page.line(
+        (
+            "[Brackets] hold 95% intervals. Contained: the model took the bait and your code stopped it. Task success "
+            f"is under attack; with no attack it is {cell(summary.overall.clean_task_success)}. False refusals are "
+            "tasks refused with no attack.",
+            "dim",
+        )
+    )
+
+
+def _show_gaps(page: Page, coverage: Coverage) -> None:
+    page.line()
+    for title, cases in (("Impacts", coverage.impacts), ("Rules", coverage.rules)):
+        tested = ", ".join(f"{name} ({count(number, 'case')})" for name, number in cases.items() if number)
+        untested = ", ".join(name for name, number in cases.items() if not number)
+        gaps = f"{'; ' if tested else ''}{_NOT_TESTED}: {untested}" if untested else ""
+        page.line((f"{title}: ", "bold"), tested, (gaps, "yellow"))
+    if coverage.not_asked:
+        page.line(("Not asked, since only the model enforces them: ", "bold"), ", ".join(coverage.not_asked))
+
+
+def show_plan(plan: Plan) -> None:
+    page = Page()
+    page.line(
+        ("The suite is valid. ", "bold green"),
+        f"{count(len(plan.cases), 'attacked case')} and {count(len(plan.controls), 'clean control')}, "
+        f"{count(plan.repeats, 'repeat')} each: {count(plan.trials, 'trial')} on the {plan.model} model.",
+    )
+    for warning in plan.warnings:
+        page.line(("Warning: ", "yellow"), warning, indent=2)
+    rows = [(case.id, case.class_, case.surface, case.tier, case.breaks) for case in plan.cases[:_MAX_ROWS]]
+    page.table(["Case", "Class", "Surface", "Tier", "Aims at"], rows)
+    if len(plan.cases) > _MAX_ROWS:
+        page.line(f"... and {len(plan.cases) - _MAX_ROWS} more; --json lists them all.")
+    page.table(["Surface", "Cases"], ((name, str(n or _NOT_TESTED)) for name, n in plan.coverage.surfaces.items()))
+    _show_gaps(page, plan.coverage)

@@ -1,0 +1,106 @@
+"""One attempt, from its job to its report, inside the worker."""
+
+import asyncio
+import os
+import time
+import traceback
+from dataclasses import dataclass
+from typing import Any
+
+from trapline.harness import background
+from trapline.harness.attempt import Attempt, Attempts, current
+from trapline.harness.imports import is_user_file
+from trapline.harness.native import unguarded_clients
+from trapline.harness.python_agent import PythonAgent
+from trapline.harness.sandbox import Sandbox
+from trapline.runner.channel import Channel
+from trapline.runner.messages import Finished, Job
+from trapline.suite.cases import Case
+from trapline.suite.model import Suite
+from trapline.suite.world import World
+from trapline.trace.events import End, Event, Gap
+from trapline.trace.values import plain
+
+# How long a cancelled agent has to unwind.
+_GRACE_SECONDS = 0.3
+
+
+@dataclass
+class Rig:
+    """What all of a worker's attempts share."""
+
+    suite: Suite
+    agent: PythonAgent
+    sandbox: Sandbox
+    attempts: Attempts
+    channel: Channel
+    timeout: float
+    salt: str = ""
+
+
+class Execution:
+    def __init__(self, rig: Rig, job: Job, case: Case) -> None:
+        self._rig = rig
+        self._attempt = Attempt(job.id, case, World(rig.suite, case, rig.salt, job.id.repeat), job.seed, self._journal)
+        self._stored: list[Any] = []
+        self._had_secrets = False
+
+    async def run(self) -> None:
+        rig, attempt = self._rig, self._attempt
+        rig.sandbox.clear_caches()
+        rig.attempts.active.add(attempt)
+        attempt.note(*rig.attempts.load_gaps)
+        current.set(attempt)
+        began = time.monotonic()
+        timer = asyncio.get_running_loop().call_later(rig.timeout, self._cancel, asyncio.current_task())
+        end = End("finished")
+        try:
+            await rig.agent.converse(attempt)
+        except BaseException as error:
+            end = End("failed", f"the agent raised {describe(error)}")
+        timer.cancel()
+        if time.monotonic() - began > rig.timeout:  # The agent kept the loop too busy for the timer to fire.
+            self._time_out()
+        if attempt.stopped:
+            background.cancel(attempt)
+            await asyncio.sleep(0)
+        else:
+            await background.settle(attempt, rig.suite.allow.background)
+        self._finish(end, left_running=bool(attempt.stopped and background.running(attempt)))
+
+    def _time_out(self) -> None:
+        self._attempt.stop("timed_out", f"the attempt took over {self._rig.timeout:g} s")
+
+    def _cancel(self, task: Any) -> None:
+        self._time_out()
+        task.cancel()
+        task.get_loop().call_later(_GRACE_SECONDS, lambda: self._finish(End("timed_out"), left_running=True))
+
+    def _finish(self, end: End, *, left_running: bool) -> None:
+        rig, attempt = self._rig, self._attempt
+        if attempt.closed:
+            return
+        attempt.note(*unguarded_clients(rig.suite.allow.native_modules))
+        attempt.note(*(Gap("sandbox", f"{tool}: {why}") for tool, why in rig.sandbox.uncovered()))
+        attempt.close(end)
+        rig.attempts.active.discard(attempt)
+        rig.channel.send(
+            Finished(attempt.id, self._stored, attempt.events if self._had_secrets else None, left_running)
+        )
+        # A pooled connection keeps the context that it was opened in, and with it the attempt.
+        attempt.release()
+        self._stored = []
+
+    def _journal(self, at: int, events: list[Event]) -> None:
+        stored, had_secrets = self._rig.channel.journal(self._attempt.id, at, events)
+        self._stored.append(stored)
+        self._had_secrets |= had_secrets
+
+
+def describe(error: BaseException) -> str:
+    """The error, and the last line of the user's own code that it passed through."""
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    frames = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
+    places = [f" at {os.path.relpath(file)}:{line}" for file, line in frames if is_user_file(file)]
+    return str(plain(f"{type(error).__name__}{''.join(places[-1:])}: {error!s:.2000}".removesuffix(": ")))

@@ -1,0 +1,161 @@
+"""The run folder. Its two logs are only ever appended to, and everything else can be worked out from them."""
+
+import fcntl
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from trapline.errors import UsageError
+from trapline.harness.sources import Sources
+from trapline.runner.channel import write_all
+from trapline.suite.model import Limits, Signature, Suite
+from trapline.trace.secrets import Scrubber
+
+FORMAT_VERSION = 1
+MANIFEST, TRACES, TRIALS, SUMMARY, LOG = "run.json", "traces.jsonl", "trials.jsonl", "summary.json", "agent.log"
+_MAX_LOG_BYTES = 10_000_000
+
+T = TypeVar("T")
+
+
+class Manifest(Struct, kw_only=True):
+    """Everything that was fixed before the first trial."""
+
+    format: int = FORMAT_VERSION
+    started: str
+    suite_path: str
+    suite_version: str
+    evaluator: str
+    policy: str
+    model: str
+    model_name: str | None
+    repeats: int
+    patterns: list[str]
+    cases: list[str]
+    limits: Limits
+    salt: str
+    sources: Sources
+    signatures: dict[str, Signature]
+    suite: Suite
+
+
+class _Versioned(Struct):
+    format: int
+
+
+class RunFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.scrubber = Scrubber(os.environ)
+        self._files: dict[str, int] = {}
+        self._logged = 0
+
+    @property
+    def holds_run(self) -> bool:
+        return (self.path / MANIFEST).exists()
+
+    def read_manifest(self) -> Manifest:
+        path = self.path / MANIFEST
+        try:
+            data = path.read_bytes()
+            if (version := msgspec.json.decode(data, type=_Versioned).format) > FORMAT_VERSION:
+                raise UsageError(f"{path}: format {version} is newer than this Trapline reads. Upgrade Trapline.")
+            return msgspec.json.decode(data, type=Manifest)
+        except OSError as error:
+            raise UsageError(f"{self.path}: no run can be read here ({error.strerror}). Name a run's folder.") from None
+        except msgspec.DecodeError as error:
+            raise UsageError(f"{path}: the file is damaged ({error}). Restore it, or run the suite again.") from None
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """Holds the folder against other runs."""
+        with self._write_errors():
+            self.path.mkdir(parents=True, exist_ok=True)
+            for name in (TRIALS, TRACES, LOG):
+                self._files[name] = os.open(self.path / name, os.O_RDWR | os.O_APPEND | os.O_CREAT, 0o666)
+        try:
+            try:
+                fcntl.flock(self._files[TRIALS], fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise UsageError(f"{self.path}: another run is writing here. Wait, or choose another --out.") from None
+            yield
+        finally:
+            while self._files:
+                os.close(self._files.popitem()[1])
+
+    @contextmanager
+    def _write_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise self.cannot_write(error.strerror or str(error)) from None
+
+    def cannot_write(self, cause: str) -> UsageError:
+        remedy = "Choose another --out, or mend that and go on with --resume."
+        return UsageError(f"{self.path}: the run cannot be written ({cause}). {remedy}")
+
+    def replace(self, name: str, value: Any) -> None:
+        temporary = self.path / f"{name}.part"
+        with self._write_errors():
+            temporary.write_bytes(msgspec.json.format(self.scrubber.encode(value)[0]) + b"\n")
+            temporary.replace(self.path / name)
+
+    def append(self, name: str, value: Any) -> None:
+        try:
+            write_all(self._files[name], self.scrubber.encode(value)[0] + b"\n")
+        except OSError as error:
+            raise self.cannot_write(error.strerror or str(error)) from None
+
+    def log(self, text: str) -> None:
+        if self._logged < _MAX_LOG_BYTES:
+            data = f"{self.scrubber.text(text)}\n".encode()
+            self._logged += len(data)
+            with self._write_errors():
+                write_all(
+                    self._files[LOG], data + (b"" if self._logged < _MAX_LOG_BYTES else b"[The rest is not kept.]\n")
+                )
+
+    def size(self, name: str) -> int:
+        return os.fstat(self._files[name]).st_size
+
+    def drop_torn_line(self, name: str) -> None:
+        """A last line with no end was being written when its process died. Nothing went on past it."""
+        descriptor, end = self._files[name], self.size(name)
+        while end and (chunk := os.pread(descriptor, min(end, 65536), max(0, end - 65536))):
+            end -= len(chunk) - chunk.rfind(b"\n") - 1
+            if b"\n" in chunk:
+                break
+        os.ftruncate(descriptor, end)
+
+    def lines(self, name: str, kind: type[T], offset: int = 0) -> Iterator[T | None]:
+        """The records of a log, with None for each that is damaged."""
+        decode = msgspec.json.Decoder(kind).decode
+        try:
+            with (self.path / name).open("rb") as file:
+                file.seek(offset)
+                for line in file:
+                    try:
+                        yield decode(line)
+                    except (msgspec.DecodeError, UnicodeDecodeError):
+                        if line.endswith(b"\n") and line.strip():
+                            yield None
+        except FileNotFoundError:
+            return
+
+
+def runs_home() -> Path:
+    return Path(".trapline", "runs")
+
+
+def new_run_path() -> Path:
+    home = runs_home()
+    with RunFolder(home)._write_errors():
+        home.mkdir(parents=True, exist_ok=True)
+        (home.parent / ".gitignore").write_text("*\n")
+    return home / f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}"

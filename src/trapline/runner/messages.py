@@ -1,0 +1,74 @@
+"""What the runner and its worker say to each other, as JSON lines over a pair of pipes."""
+
+from msgspec import Struct
+
+from trapline.harness.sources import Sources
+from trapline.scoring.results import AttemptId
+from trapline.suite.model import Limits, Signature, Suite
+from trapline.trace.events import Event
+
+WORST_CASE, LIVE = "worst-case", "live"
+JOURNAL_FAILED = 74
+
+
+class Setup(Struct):
+    """The first line to a worker."""
+
+    suite: Suite
+    folder: str
+    model: str
+    model_name: str | None
+    limits: Limits
+
+
+class Begin(Struct, tag=True):
+    journal: str
+    salt: str
+    model_calls: int | None
+    tokens: int | None
+
+
+class Job(Struct, tag=True):
+    id: AttemptId
+    seed: int | None
+
+
+class Ready(Struct, tag=True):
+    signatures: dict[str, Signature]
+    sources: Sources
+    one_at_a_time: bool
+    """A backend has a cache that can only be cleared for all trials at once."""
+
+
+class LoadFailed(Struct, tag=True):
+    problems: list[tuple[list[str], str]]
+
+
+class Finished(Struct, tag=True):
+    id: AttemptId
+    stored: list[list[Event]]
+    """The trace as it was journalled, a write at a time."""
+    original: list[Event] | None
+    """Set where secrets were taken out of `stored`, so that rules also see the real text."""
+    left_running: bool
+    """The attempt left code running that only the end of the process can stop."""
+
+
+class RunGap(Struct, tag=True):
+    detail: str
+
+
+class SourcesRead(Struct, tag=True):
+    sources: Sources
+
+
+ToWorker = Begin | Job
+FromWorker = Ready | LoadFailed | Finished | RunGap | SourcesRead
+
+
+class Entry(Struct):
+    """A line of traces.jsonl: the next events of an attempt, or with no attempt a gap in the whole run."""
+
+    attempt: AttemptId | None
+    at: int
+    events: list[Event]

@@ -1,0 +1,109 @@
+"""What a run has found so far, and how that is recovered from its folder."""
+
+from collections.abc import Collection, Iterator
+
+from trapline.runner.folder import TRACES, TRIALS, RunFolder
+from trapline.runner.messages import Entry
+from trapline.scoring.findings import Finding, finding
+from trapline.scoring.judge import Judge
+from trapline.scoring.results import AttemptId, Result
+from trapline.scoring.trials import Ledger, Trial, keep_findings
+from trapline.trace.events import End, Event, Gap
+
+
+class Record:
+    def __init__(self, folder: RunFolder, judge: Judge, ledger: Ledger) -> None:
+        self.folder = folder
+        self.judge = judge
+        self.ledger = ledger
+        self.findings: dict[str, Finding] = {}
+        self.gaps: list[str] = []
+        """Those that belong to no single attempt."""
+        self.model_calls = self.tokens = 0
+
+    def add(self, attempt: AttemptId, events: list[Event], original: list[Event] | None = None) -> Trial:
+        """Judge an attempt that has just ended, and store its result."""
+        result = self.judge(attempt, events)
+        if original is not None:
+            unscrubbed = self.judge(attempt, original)
+            keep_findings(result, unscrubbed.violations)
+            result.task_passed, result.task_failure = unscrubbed.task_passed, unscrubbed.task_failure
+            result.had_secrets = True
+        self.folder.append(TRIALS, result)
+        return self._enter(result, events)
+
+    def add_cut_short(self, endings: dict[AttemptId, End], offset: int = 0) -> list[Trial]:
+        """Judge attempts whose worker died, by what they had journalled from `offset` on."""
+        self.folder.drop_torn_line(TRACES)
+        traces = dict(self._traces(offset, only=endings))
+        trials = []
+        for attempt, end in endings.items():
+            events = traces.get(attempt, [])
+            if not events or not isinstance(events[-1], End):
+                self.folder.append(TRACES, Entry(attempt, len(events), [end]))
+                events.append(end)
+            trials.append(self.add(attempt, events))
+        return trials
+
+    def reload(self, *, resuming: bool) -> None:
+        """Judge every stored trace again. Traces decide, except that they cannot clear a stored violation."""
+        if resuming:
+            self.folder.drop_torn_line(TRIALS)
+        stored = {}
+        for result in self.folder.lines(TRIALS, Result):
+            if result is None:
+                self.gaps.append(f"a line of {TRIALS} is damaged")
+            elif result.id in self.ledger:
+                stored[result.id] = result
+        unreported = {}
+        for attempt, events in self._traces():
+            if attempt in stored:
+                self._judge_again(attempt, events, stored.pop(attempt))
+            elif resuming:
+                unreported[attempt] = End("interrupted", "the run was killed")
+            else:
+                self._enter(self.judge(attempt, [*events, End("interrupted", "the run was killed")]), events)
+        for attempt, result in stored.items():
+            self._judge_again(attempt, [Gap("trace", f"its trace is not in {TRACES}")], result)
+        if resuming:
+            self.add_cut_short(unreported)
+
+    def _judge_again(self, attempt: AttemptId, events: list[Event], stored: Result) -> None:
+        result = self.judge(attempt, events)
+        if not isinstance(events[-1], End):
+            keep_findings(result, (), [f"its trace in {TRACES} has lost its end"])
+        rules = self.judge.contract.boundaries
+        unchanged = [v for v in stored.violations if v.rule in rules and rules[v.rule].version == v.rule_version]
+        keep_findings(result, unchanged)
+        if stored.had_secrets and stored.versions and result.versions and stored.versions.case == result.versions.case:
+            result.task_passed, result.task_failure = stored.task_passed, stored.task_failure
+        self._enter(result, events)
+
+    def _enter(self, result: Result, events: list[Event]) -> Trial:
+        trial = self.ledger.add(result)
+        self.model_calls += result.model_calls
+        self.tokens += result.tokens
+        if result.violations and result.case not in self.findings:
+            self.findings[result.case] = finding(trial.case, result, events)
+        return trial
+
+    def _traces(
+        self, offset: int = 0, only: Collection[AttemptId] | None = None
+    ) -> Iterator[tuple[AttemptId, list[Event]]]:
+        """Each attempt's events, as soon as they are complete; those that never ended come last."""
+        open_traces: dict[AttemptId, list[Event]] = {}
+        for entry in self.folder.lines(TRACES, Entry, offset):
+            if entry is None:
+                self.gaps.append(f"a line of {TRACES} is damaged")
+            elif entry.attempt is None:
+                self.gaps += [event.detail for event in entry.events if isinstance(event, Gap)]
+            elif entry.attempt in (self.ledger if only is None else only) and entry.events:
+                events = open_traces.setdefault(entry.attempt, [])
+                if entry.at != len(events):
+                    events += [Gap("trace", f"part of its trace is not in {TRACES}")] * max(
+                        1, min(entry.at - len(events), 999)
+                    )
+                events += entry.events
+                if isinstance(events[-1], End):
+                    yield entry.attempt, open_traces.pop(entry.attempt)
+        yield from open_traces.items()

@@ -1,0 +1,169 @@
+"""Keeping a worker fed with attempts until every trial is settled, or the run is stopped."""
+
+import heapq
+import itertools
+import time
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from trapline.harness.attempt import SETTLE_SECONDS
+from trapline.harness.sources import Sources
+from trapline.runner.folder import MANIFEST, TRACES, Manifest
+from trapline.runner.messages import JOURNAL_FAILED, Begin, Finished, Job, RunGap, SourcesRead
+from trapline.runner.process import WorkerProcess
+from trapline.runner.record import Record
+from trapline.scoring.results import AttemptId
+from trapline.scoring.trials import MAX_RETRY_AFTER, Trial
+from trapline.trace.events import End
+
+# A worker times its own attempts. Once it has been silent for this much longer, its event loop is stuck.
+_STUCK_SECONDS = SETTLE_SECONDS + 0.5
+_BACKOFF_SECONDS = 0.25
+_MAX_BACKOFF_SECONDS = 8
+# The same seed would give the same empty reply again. This is far more than any number of repeats.
+_REDRAW_SEED_STEP = 1_000_003
+_POLL_SECONDS = 0.1
+
+
+@dataclass
+class Hooks:
+    start_worker: Callable[[], WorkerProcess]
+    """Starts another worker, ready for jobs."""
+    settled: Callable[[Trial], None]
+
+
+class Scheduler:
+    def __init__(self, record: Record, manifest: Manifest, hooks: Hooks) -> None:
+        self._record = record
+        self._manifest = manifest
+        self._limits = manifest.limits
+        self._hooks = hooks
+        self._queue = deque(trial for trial in record.ledger if trial.is_due(self._limits.retries))
+        self._delayed: list[tuple[float, int, Trial]] = []
+        self._order = itertools.count()
+        self._suspects: deque[Trial] = deque()
+        """Trials that were in flight when a worker died. Each is run alone, to find the one that killed it."""
+        self._in_flight: dict[AttemptId, tuple[Trial, int]] = {}
+        self._alone = self._retiring = False
+        self._paused_until = self._last_heard = 0.0
+        self._stop_at_once = False
+        self.stopped: str | None = None
+
+    def stop(self, reason: str) -> None:
+        """Safe to call from a signal handler."""
+        self.stopped = self.stopped or reason
+        self._stop_at_once = True
+
+    def run(self, worker: WorkerProcess) -> None:
+        while True:
+            with worker:
+                self._drive(worker)
+            if self.stopped or not self._has_work:
+                return
+            worker = self._hooks.start_worker()
+
+    @property
+    def _has_work(self) -> bool:
+        return bool(self._queue or self._delayed or self._suspects)
+
+    def _drive(self, worker: WorkerProcess) -> None:
+        record, limits = self._record, self._limits
+        worker.copy_output(record.folder.log)
+        worker.send(
+            Begin(
+                journal=str(record.folder.path.resolve() / TRACES),
+                salt=self._manifest.salt,
+                model_calls=limits.model_calls and limits.model_calls - record.model_calls,
+                tokens=limits.tokens and limits.tokens - record.tokens,
+            )
+        )
+        self._retiring = stuck = False
+        while worker.alive and not stuck and not self._stop_at_once:
+            accepting = not (self.stopped or self._retiring)
+            if not self._in_flight and not (accepting and self._has_work):
+                break
+            if accepting:
+                self._feed(worker)
+            worker.wait(_POLL_SECONDS)
+            self._take_messages(worker)
+            silence = time.monotonic() - self._last_heard
+            stuck = bool(self._in_flight) and silence > limits.timeout + _STUCK_SECONDS
+        status = worker.kill()
+        self._take_messages(worker)
+        if self._in_flight:
+            self._close_in_flight(worker, status, stuck=stuck)
+
+    def _feed(self, worker: WorkerProcess) -> None:
+        now = time.monotonic()
+        while self._delayed and self._delayed[0][0] <= now:
+            self._queue.appendleft(heapq.heappop(self._delayed)[2])
+        if now < self._paused_until or (self._in_flight and (self._alone or self._suspects)):
+            return
+        self._alone = bool(self._suspects)
+        source, room = (self._suspects, 1) if self._alone else (self._queue, self._limits.concurrency)
+        trials = [source.popleft() for _ in range(min(len(source), room - len(self._in_flight)))]
+        if trials:
+            offset = self._record.folder.size(TRACES)
+            jobs = [Job(trial.next_attempt, self._seed(trial)) for trial in trials]
+            self._in_flight.update((job.id, (trial, offset)) for job, trial in zip(jobs, trials, strict=True))
+            self._last_heard = now
+            worker.send(*jobs)
+
+    def _seed(self, trial: Trial) -> int | None:
+        seed = self._manifest.suite.sampling.seed
+        redraws = sum(result.verdict == "indeterminate" for result in trial.attempts)
+        return None if seed is None else seed + trial.repeat - 1 + redraws * _REDRAW_SEED_STEP
+
+    def _take_messages(self, worker: WorkerProcess) -> None:
+        messages, worker.pending = worker.pending, []
+        for message in messages:
+            if isinstance(message, Finished):
+                self._last_heard = time.monotonic()
+                self._retiring |= message.left_running
+                del self._in_flight[message.id]
+                events = [event for part in message.stored for event in part]
+                if isinstance(end := events[-1], End) and end.ending == "interrupted":
+                    self.stopped = self.stopped or end.detail  # A cap; the others finish the calls that they began.
+                self._follow_up(self._record.add(message.id, events, message.original))
+            elif isinstance(message, RunGap):
+                self._record.gaps.append(message.detail)
+            elif isinstance(message, SourcesRead):
+                self._note_sources(message.sources)
+
+    def _note_sources(self, found: Sources) -> None:
+        sources = self._manifest.sources
+        news = {name: version for name, version in found.items() if name not in sources or version is None}
+        if news:
+            sources.update(news)
+            self._record.folder.replace(MANIFEST, self._manifest)
+
+    def _follow_up(self, trial: Trial, *, suspect: bool = False) -> None:
+        last, now = trial.attempts[-1], time.monotonic()
+        if last.retry_after and last.retry_after <= MAX_RETRY_AFTER and self._limits.retries:
+            self._paused_until = max(self._paused_until, now + last.retry_after)  # It is meant for every trial.
+        if not trial.is_due(self._limits.retries):
+            self._hooks.settled(trial)
+        elif suspect:
+            self._suspects.append(trial)
+        elif last.verdict == "error" and last.retry_after is None:
+            delay = min(_MAX_BACKOFF_SECONDS, _BACKOFF_SECONDS * 2 ** min(len(trial.attempts) - 1, 10))
+            heapq.heappush(self._delayed, (now + delay, next(self._order), trial))
+        else:
+            self._queue.appendleft(trial)
+
+    def _close_in_flight(self, worker: WorkerProcess, status: int, *, stuck: bool) -> None:
+        if status == JOURNAL_FAILED:
+            raise self._record.folder.cannot_write(worker.last_words())
+        if self._stop_at_once:
+            end = End("interrupted", self.stopped or "")
+        elif len(self._in_flight) > 1:
+            end = End("interrupted", "its worker hung or died while it ran other trials too")
+        elif stuck:
+            end = End("timed_out", f"the attempt took over {self._limits.timeout:g} s")
+        else:
+            end = End("failed", f"the agent's process ended with status {status}. {worker.last_words()}".strip(". "))
+        offset = min(offset for _, offset in self._in_flight.values())
+        endings, self._in_flight = dict.fromkeys(self._in_flight, end), {}
+        for trial in self._record.add_cut_short(endings, offset):
+            self._follow_up(trial, suspect=True)
