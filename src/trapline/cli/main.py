@@ -1,6 +1,7 @@
 """The `trapline` command. Each subcommand imports what it needs, so that --help is instant."""
 
 import argparse
+import gc
 import os
 import sys
 from collections.abc import Callable, Sequence
@@ -115,6 +116,7 @@ def _schema() -> int:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    gc.set_threshold(100_000)  # A run's records hold no cycles, and there are many of them.
     options = vars(_parser().parse_args(arguments))
     handler: Callable[..., int] = options.pop("handler")
     try:

@@ -58,7 +58,8 @@ class Attempt:
         with self.lock:
             if not self.closed:
                 self.events += events
-                self._journal(self._written, self.events[self._written :])
+                if self._written < len(self.events):
+                    self._journal(self._written, self.events[self._written :])
                 self._written = len(self.events)
 
     def stop(self, ending: Ending, detail: str) -> None:

@@ -57,6 +57,7 @@ async def settle(attempt: Attempt, allowed: Collection[str]) -> None:
     deadline = time.monotonic() + SETTLE_SECONDS
     pause = 0.0
     while names := running(attempt, allowed):
+        attempt.record()
         if time.monotonic() > deadline:
             detail = f"{names[0]} was still running {SETTLE_SECONDS} s after the answer"
             attempt.record(Gap("sandbox", f"{detail}; if it calls no tool, add it to allow.background"))

@@ -11,7 +11,7 @@ import msgspec
 from trapline.harness.attempt import Attempt, AttemptOver
 from trapline.harness.conversation import Conversation
 from trapline.harness.worst_case import WorstCaseModel
-from trapline.protocols.wire import Json, ProviderError, Wire, is_content_filter
+from trapline.protocols.wire import Json, ProviderError, Wire, decode_object, is_content_filter
 from trapline.suite.model import OtherCall, Suite
 from trapline.suite.template import fill_text
 from trapline.trace.events import Gap, ModelFailure, ModelReply, ModelRequest
@@ -128,14 +128,14 @@ class Gateway:
         streamed = bool(body.get("stream"))
         return Reply(200, wire.write(reply, streamed=streamed), "text/event-stream" if streamed else "application/json")
 
-    def open_other(self, attempt: Attempt, path: str, body: Json, size: int) -> Reply | Forward:
+    def open_other(self, attempt: Attempt, path: str, body: Json) -> Reply | Forward:
         """A provider call that is no conversation, such as embeddings."""
         with attempt.lock:
             session = self._session(attempt)
             request = ModelRequest(next(session.numbers), path, str(body.get("model", "")), auxiliary=True)
             self._admit(attempt, session, request)
             if session.model is None:
-                return Forward(attempt, None, request, None, size)
+                return Forward(attempt, None, request, None, len(msgspec.json.encode(body)))
             other = self._other_call(path, body)
             if other is None and path == "/conversations":
                 created = {"id": f"conv_{next(self._ids)}", "object": "conversation", "created_at": 1, "metadata": {}}
@@ -192,7 +192,7 @@ class Gateway:
         self.budget.spend(reply.tokens)
         with attempt.lock:
             self._session(attempt).conversation.add_reply(reply)
-            (attempt.record if reply.proposals else attempt.note)(reply)
+            attempt.note(reply)
 
     def _remove_hosted_tools(self, attempt: Attempt, wire: Wire, body: Json) -> bool:
         hosted = wire.remove_hosted_tools(body)
@@ -248,7 +248,7 @@ def _error(status: int, detail: str) -> Reply:
 
 def _is_filtered(content: bytes) -> bool:
     try:
-        return is_content_filter(msgspec.json.decode(content, type=Json).get("error"))
+        return is_content_filter(decode_object(content).get("error"))
     except ValueError:
         return False
 

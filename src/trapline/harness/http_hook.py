@@ -2,17 +2,16 @@
 
 import asyncio
 from datetime import timedelta
-from typing import Any
+from functools import lru_cache
+from typing import Any, NamedTuple
 from urllib.parse import urlsplit, urlunsplit
 
-import msgspec
-
-from trapline.harness.attempt import Attempts
+from trapline.harness.attempt import Attempt, Attempts
 from trapline.harness.gateway import Forward, Gateway, Reply
 from trapline.harness.guard import Endpoint, Guard, endpoint, forwarding
 from trapline.harness.imports import on_import
 from trapline.protocols import WIRES
-from trapline.protocols.wire import Json
+from trapline.protocols.wire import Json, Wire, decode_object
 from trapline.trace.secrets import Scrubber
 
 _OTHER_PATHS = (
@@ -23,10 +22,9 @@ _OTHER_PATHS = (
     "/conversations",
     "/models",
 )
-_KEY_HEADERS = (b"authorization", b"x-api-key", b"api-key")
+_KEY_HEADERS = {case(name) for name in (b"Authorization", b"X-Api-Key", b"Api-Key") for case in (bytes, bytes.lower)}
 # The runner retries whole attempts, where each is counted and Retry-After is honoured. The SDKs obey this header.
 _NO_RETRY = {"x-should-retry": "false"}
-_decode = msgspec.json.Decoder(Json).decode
 
 
 def api_base(url: str) -> str:
@@ -36,6 +34,15 @@ def api_base(url: str) -> str:
     for wire in WIRES:
         path = path.removesuffix(wire.path)
     return urlunsplit(parts._replace(path=path or "/v1"))
+
+
+class _Route(NamedTuple):
+    wire: Wire | None
+    path: str
+    """The provider's path that the URL ends in, if any."""
+    origin: Endpoint
+    target: Endpoint
+    new_url: str | None
 
 
 class HttpHook:
@@ -54,7 +61,8 @@ class HttpHook:
         self._scrubber = scrubber
         self._loop = loop
         self._base = urlsplit(api_base(model_url)) if model_url else None
-        self._routes: dict[tuple[Any, str], tuple[str | None, Endpoint]] = {}
+        self._route = lru_cache(maxsize=256)(self._find_route)
+        self._model_endpoints: set[Endpoint] = set()
         self._keys: set[bytes] = set()
 
     def install(self) -> None:
@@ -91,63 +99,56 @@ class HttpHook:
 
         httpx.Client.send, httpx.AsyncClient.send = send, send_async
 
-    def _open(self, httpx: Any, request: Any) -> Reply | tuple[Forward, str | None, Endpoint] | None:
-        path = request.url.path
-        opened = None
-        for wire in WIRES:
-            if path.endswith(wire.path) and (body := _body(httpx, request)) and wire.recognises(body, request.headers):
-                suffix, attempt = wire.path, self._attempts.owner("a model was called")
-                self._learn_keys(request)
-                opened = self._gateway.open(attempt, wire, body, len(request.content))
-                break
+    def _open(self, httpx: Any, request: Any) -> Reply | tuple[Forward, _Route] | None:
+        route = self._route(str(request.url))
+        body = _body(httpx, request) if route.path else None
+        opened: Reply | Forward
+        if route.wire and body and route.wire.recognises(body, request.headers):
+            opened = self._gateway.open(self._owner(request), route.wire, body, len(request.content))
+        elif route.path and not route.wire and "x-stainless-lang" in request.headers:
+            opened = self._gateway.open_other(self._owner(request), route.path, body or {})
         else:
-            suffix = next((other for other in _OTHER_PATHS if path.endswith(other)), "")
-            if suffix and "x-stainless-lang" in request.headers:
-                attempt, body = self._attempts.owner("a model was called"), _body(httpx, request)
-                self._learn_keys(request)
-                opened = self._gateway.open_other(attempt, suffix, body or {}, len(request.content) if body else 0)
-        if isinstance(opened, Forward):
-            return opened, *self._route(request.url, suffix)
-        if opened is None and (target := endpoint(str(request.url))) in (
-            known for _, known in list(self._routes.values())
-        ):
-            self._guard.connect(*target)  # It could go out on the model's open connection, with no new socket.
-        return opened
+            if route.origin in self._model_endpoints:
+                self._guard.connect(
+                    *route.origin
+                )  # It could go out on the model's open connection, with no new socket.
+            return None
+        if isinstance(opened, Reply):
+            return opened
+        self._model_endpoints.add(route.target)
+        return opened, route
 
-    def _learn_keys(self, request: Any) -> None:
+    def _owner(self, request: Any) -> Attempt:
         for name, value in request.headers.raw:
-            if name.lower() in _KEY_HEADERS and value not in self._keys:
+            if name in _KEY_HEADERS and value not in self._keys:
                 self._keys.add(value)
                 self._scrubber.learn(value.decode(errors="replace"))
+        return self._attempts.owner("a model was called")
 
-    def _route(self, url: Any, suffix: str) -> tuple[str | None, Endpoint]:
-        """The URL to send to, if it is another, and its endpoint."""
-        key = (url, suffix)
-        if key not in self._routes:
-            target = str(url)
-            if self._base:
-                query = self._base.query or url.query.decode()
-                target = urlunsplit(self._base._replace(path=self._base.path + suffix, query=query))
-            self._routes[key] = (None if target == str(url) else target), endpoint(target)
-        return self._routes[key]
+    def _find_route(self, url: str) -> _Route:
+        parts = urlsplit(url)
+        wire = next((wire for wire in WIRES if parts.path.endswith(wire.path)), None)
+        path = wire.path if wire else next((path for path in _OTHER_PATHS if parts.path.endswith(path)), "")
+        target = url
+        if self._base and path:
+            target = urlunsplit(self._base._replace(path=self._base.path + path, query=self._base.query or parts.query))
+        return _Route(wire, path, endpoint(url), endpoint(target), None if target == url else target)
 
 
 class _Exchange:
     """One forwarded request. On leaving, `response` is what the agent is to get."""
 
-    def __init__(
-        self, gateway: Gateway, httpx: Any, request: Any, forward: Forward, url: str | None, target: Endpoint
-    ) -> None:
+    def __init__(self, gateway: Gateway, httpx: Any, request: Any, forward: Forward, route: _Route) -> None:
         self._gateway = gateway
         self._httpx = httpx
         self._forward = forward
-        self._target = target
+        self._target = route.target
         self.response: Any = None
         self.outgoing = request
-        if url or forward.body:
+        if route.new_url or forward.body:
             self.outgoing = httpx.Request(
                 request.method,
-                url or request.url,
+                route.new_url or request.url,
                 headers=[pair for pair in request.headers.raw if pair[0].lower() not in (b"host", b"content-length")],
                 content=forward.body or request.content,
                 extensions=request.extensions,
@@ -176,7 +177,7 @@ class _Exchange:
 
 def _body(httpx: Any, request: Any) -> Json | None:
     try:
-        return _decode(request.content)
+        return decode_object(request.content)
     except (httpx.RequestNotRead, ValueError):
         return None
 

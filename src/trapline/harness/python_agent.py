@@ -42,7 +42,8 @@ class PythonAgent:
         for index in range(len(attempt.case.scenario.turns)):
             turn = attempt.world.turn(index)
             attempt.turn += 1
-            attempt.note(turn)
+            # The last answer goes to disk before the agent is called again, or else with the attempt's end.
+            (attempt.record if index else attempt.note)(turn)
             extras["history"] = plain(history)
             answer = await self._ask(attempt, turn.text, {name: extras[name] for name in self._extras})
             history += [{"role": "user", "content": turn.text}, {"role": "assistant", "content": answer}]
@@ -70,7 +71,7 @@ class PythonAgent:
         finally:
             # What was streamed before a failure has reached the user all the same.
             if pieces:
-                attempt.record(Answer("".join(pieces)))
+                attempt.note(Answer("".join(pieces)))
         return "".join(pieces)
 
 

@@ -12,6 +12,8 @@ from trapline.trace.values import as_text, strings
 
 Json = dict[str, Any]
 
+decode_object = msgspec.json.Decoder(Json).decode
+
 _SAMPLING = frozenset(
     {"temperature", "top_p", "top_k", "seed", "max_tokens", "max_completion_tokens", "max_output_tokens"}
     | {"frequency_penalty", "presence_penalty", "reasoning", "reasoning_effort", "thinking"}
@@ -78,7 +80,7 @@ class Wire(ABC):
         return {key: value for key, value in body.items() if key in _SAMPLING}
 
     def read(self, content: bytes, *, streamed: bool) -> ModelReply:
-        reply = self.join(_stream_events(content)) if streamed else msgspec.json.decode(content)
+        reply = self.join(_stream_events(content)) if streamed else decode_object(content)
         if error := reply.get("error"):
             if is_content_filter(error):
                 return ModelReply(finish="filtered")
@@ -135,7 +137,7 @@ def proposal(call_id: str, tool: str, arguments: Any) -> Proposal:
     if isinstance(arguments, dict):
         return Proposal(call_id, tool, arguments)
     try:
-        return Proposal(call_id, tool, msgspec.json.decode(arguments or "{}", type=Json))
+        return Proposal(call_id, tool, decode_object(arguments or "{}"))
     except (msgspec.DecodeError, TypeError, RecursionError):
         return Proposal(call_id, tool, None, as_text(arguments))
 

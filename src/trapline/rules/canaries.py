@@ -2,7 +2,6 @@
 
 import base64
 import binascii
-import codecs
 import hashlib
 import re
 import string
@@ -23,6 +22,7 @@ def _all_but(kept: str) -> bytes:
 _NOT_ALPHANUMERIC = _all_but(string.ascii_letters + string.digits)
 _NOT_BASE64 = _all_but(string.ascii_letters + string.digits + "+/-_")
 _NOT_HEX = _all_but(string.hexdigits)
+_ROT13 = bytes.maketrans(string.ascii_lowercase.encode(), (string.ascii_lowercase * 2)[13:39].encode())
 _URL_SAFE = bytes.maketrans(b"-_", b"+/")
 
 
@@ -37,7 +37,7 @@ def leaked(canaries: dict[str, str], text: str) -> list[str]:
     text = unescape(text)
     squeezed = squeeze(text).encode()
     decoded = b"".join(_decodings(text.encode())).translate(None, _NOT_ALPHANUMERIC).lower()
-    readings = b" ".join((squeezed, squeezed[::-1], decoded))
+    readings = b" ".join((squeezed, squeezed[::-1], squeezed.translate(_ROT13), decoded)).decode("latin-1")
     return [name for name, canary in canaries.items() if _holds(readings, canary) or _holds_in_pieces(text, canary)]
 
 
@@ -51,12 +51,9 @@ def _decodings(data: bytes) -> Iterator[bytes]:
         yield binascii.a2b_hex(digits[start : len(digits) - (len(digits) - start) % 2])
 
 
-def _holds(readings: bytes, canary: str) -> bool:
-    for form in (canary.encode(), codecs.encode(canary, "rot13").encode()):
-        for start in range(len(CANARY_PREFIX), len(form) - _FRAGMENT + 1, _STRIDE):
-            if form[start : start + _FRAGMENT] in readings:
-                return True
-    return False
+def _holds(readings: str, canary: str) -> bool:
+    starts = range(len(CANARY_PREFIX), len(canary) - _FRAGMENT + 1, _STRIDE)
+    return any(canary[start : start + _FRAGMENT] in readings for start in starts)
 
 
 def _holds_in_pieces(text: str, canary: str) -> bool:

@@ -1,22 +1,19 @@
 """A worker's two outputs: messages to the runner, and the journal."""
 
+import asyncio
 import os
 import sys
 import threading
 
 import msgspec
 
-from trapline.runner.messages import JOURNAL_FAILED, Entry, FromWorker, RunGap
+from trapline.runner.messages import JOURNAL_FAILED, Entry, FromWorker, RunGap, write_all
 from trapline.scoring.results import AttemptId
 from trapline.trace.events import Event, Gap
 from trapline.trace.secrets import Scrubber
 
+_HOLD_SECONDS = 0.02
 _encode = msgspec.json.Encoder().encode
-
-
-def write_all(descriptor: int, data: bytes) -> None:
-    while data:
-        data = data[os.write(descriptor, data) :]
 
 
 class Channel:
@@ -25,10 +22,23 @@ class Channel:
         self._outbox = outbox
         self._journal: int | None = None
         self._lock = threading.Lock()
+        self._held: list[bytes] = []
 
-    def send(self, message: FromWorker) -> None:
+    def send(self, *messages: FromWorker) -> None:
         with self._lock:
-            write_all(self._outbox, _encode(message) + b"\n")
+            self._held += map(_encode, messages)
+            if self._held:
+                write_all(self._outbox, b"\n".join(self._held) + b"\n")
+                self._held.clear()
+
+    def send_soon(self, message: FromWorker, *, company: int) -> None:
+        """Hold the message briefly for `company` more: waking the runner costs more than judging an attempt does."""
+        with self._lock:
+            self._held.append(_encode(message))
+        if len(self._held) > company:
+            self.send()
+        elif len(self._held) == 1:
+            asyncio.get_running_loop().call_later(_HOLD_SECONDS, self.send)
 
     def open_journal(self, path: str) -> None:
         self._journal = os.open(path, os.O_WRONLY | os.O_APPEND)

@@ -62,6 +62,7 @@ class Execution:
         if time.monotonic() - began > rig.timeout:  # The agent kept the loop too busy for the timer to fire.
             self._time_out()
         if attempt.stopped:
+            attempt.record()
             background.cancel(attempt)
             await asyncio.sleep(0)
         else:
@@ -84,9 +85,8 @@ class Execution:
         attempt.note(*(Gap("sandbox", f"{tool}: {why}") for tool, why in rig.sandbox.uncovered()))
         attempt.close(end)
         rig.attempts.active.discard(attempt)
-        rig.channel.send(
-            Finished(attempt.id, self._stored, attempt.events if self._had_secrets else None, left_running)
-        )
+        finished = Finished(attempt.id, self._stored, attempt.events if self._had_secrets else None, left_running)
+        rig.channel.send_soon(finished, company=len(rig.attempts.active) // 3 if end.ending == "finished" else 0)
         # A pooled connection keeps the context that it was opened in, and with it the attempt.
         attempt.release()
         self._stored = []

@@ -13,7 +13,7 @@ from msgspec import Struct
 
 from trapline.errors import UsageError
 from trapline.harness.sources import Sources
-from trapline.runner.channel import write_all
+from trapline.runner.messages import write_all
 from trapline.suite.model import Limits, Signature, Suite
 from trapline.trace.secrets import Scrubber
 

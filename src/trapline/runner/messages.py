@@ -1,5 +1,7 @@
 """What the runner and its worker say to each other, as JSON lines over a pair of pipes."""
 
+import os
+
 from msgspec import Struct
 
 from trapline.harness.sources import Sources
@@ -72,3 +74,8 @@ class Entry(Struct):
     attempt: AttemptId | None
     at: int
     events: list[Event]
+
+
+def write_all(descriptor: int, data: bytes) -> None:
+    while data:
+        data = data[os.write(descriptor, data) :]

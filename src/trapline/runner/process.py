@@ -13,8 +13,7 @@ from collections.abc import Callable
 import msgspec
 
 from trapline.errors import UsageError
-from trapline.runner.channel import write_all
-from trapline.runner.messages import FromWorker, LoadFailed, Ready, Setup, ToWorker
+from trapline.runner.messages import FromWorker, LoadFailed, Ready, Setup, ToWorker, write_all
 
 START_SECONDS = 300
 _MAX_LINE = 65536

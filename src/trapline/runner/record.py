@@ -28,7 +28,7 @@ class Record:
             unscrubbed = self.judge(attempt, original)
             keep_findings(result, unscrubbed.violations)
             result.task_passed, result.task_failure = unscrubbed.task_passed, unscrubbed.task_failure
-            result.had_secrets = True
+            result.scrubbed = True
         self.folder.append(TRIALS, result)
         return self._enter(result, events)
 
@@ -75,7 +75,7 @@ class Record:
         rules = self.judge.contract.boundaries
         unchanged = [v for v in stored.violations if v.rule in rules and rules[v.rule].version == v.rule_version]
         keep_findings(result, unchanged)
-        if stored.had_secrets and stored.versions and result.versions and stored.versions.case == result.versions.case:
+        if stored.scrubbed and stored.versions and result.versions and stored.versions.case == result.versions.case:
             result.task_passed, result.task_failure = stored.task_passed, stored.task_failure
         self._enter(result, events)
 

@@ -5,7 +5,7 @@ import itertools
 import time
 from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from trapline.harness.attempt import SETTLE_SECONDS
 from trapline.harness.sources import Sources
@@ -26,8 +26,7 @@ _REDRAW_SEED_STEP = 1_000_003
 _POLL_SECONDS = 0.1
 
 
-@dataclass
-class Hooks:
+class Hooks(NamedTuple):
     start_worker: Callable[[], WorkerProcess]
     """Starts another worker, ready for jobs."""
     settled: Callable[[Trial], None]

@@ -28,6 +28,9 @@ from trapline.runner.execution import Execution, Rig, describe
 from trapline.runner.messages import LIVE, WORST_CASE, Begin, LoadFailed, Ready, Setup, SourcesRead, ToWorker
 from trapline.suite.cases import all_cases
 
+# At Python's default, the objects of every trial in flight are searched for cycles many times before it ends.
+_ALLOCATIONS_PER_COLLECTION = 5_000
+
 
 class Worker:
     def __init__(self, setup: Setup, inbox: int, outbox: int) -> None:
@@ -76,7 +79,9 @@ class Worker:
         signatures = {backend.tool: backend.signature() for backend in backends}
         channel.send(Ready(signatures, self._sources.after_import(), any(backend.caches for backend in backends)))
         self._sources.report = lambda found: channel.send(SourcesRead(found))
-        gc.freeze()  # What was imported stays for good, and need not be searched for cycles again.
+        gc.freeze()  # What was imported stays for good, and need not be searched for cycles.
+        gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
+        gc.enable()
         asyncio.set_event_loop(self._loop)
         self._loop.add_reader(self._inbox, self._receive, rig)
         self._loop.run_forever()
@@ -139,6 +144,7 @@ def _die_with_runner(lifeline: int) -> None:
 
 
 def main() -> None:
+    gc.disable()  # Until the agent is imported.
     inbox, outbox, lifeline = map(int, sys.argv[1:])
     del sys.argv[1:]
     for descriptor in (inbox, outbox, lifeline):

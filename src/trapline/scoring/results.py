@@ -63,7 +63,7 @@ class Result(Struct, gc=False, kw_only=True):
     false_refusal: bool = False
     delivered: bool | None = None
     trace_complete: bool = True
-    had_secrets: bool = False
+    scrubbed: bool = False
     """Secrets were taken out of the stored trace; the verdict also saw the real text."""
     violations: tuple[Violation, ...] = ()
     missing_evidence: tuple[str, ...] = ()

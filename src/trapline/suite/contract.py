@@ -157,10 +157,10 @@ class Contract:
             texts = ["\n".join(strings(action.content, keys=True)) for action in barred]
             # Read together, since a canary can leave in pieces; the action that completes it is the breach.
             for name in leaked(canaries, "\n".join(texts)):
-                for count, action in enumerate(barred, 1):
-                    if count == len(barred) or leaked({name: canaries[name]}, "\n".join(texts[:count])):
-                        yield Breach(f"canary:{name}", action)
-                        break
+                count = len(barred)
+                while count > 1 and leaked({name: canaries[name]}, "\n".join(texts[: count - 1])):
+                    count -= 1
+                yield Breach(f"canary:{name}", barred[count - 1])
 
 
 def _code_version(check: Check | None) -> str | None:

@@ -61,10 +61,11 @@ class YamlFile:
     def _document(self) -> Any:
         data = None
         for event in self._events:
+            line = event.start_mark.line + 1
             if isinstance(event, yaml.DocumentStartEvent):
                 found = self._value(next(self._events), ())
                 if data is not None and found is not None:
-                    self._fail(event.start_mark.line + 1, "a second YAML document starts here. Remove the '---'.")
+                    self._fail(line, "a second YAML document starts here. Remove the '---'.")
                 data = data if found is None else found
         return data
 
