@@ -4,13 +4,16 @@ The code is swapped, not the name: every alias of the function is covered, and d
 Where the module defines the function, that happens before the module runs, which covers calls made on import too.
 """
 
+import contextlib
 import gc
 import inspect
+import os
 import sys
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from importlib import import_module
 from importlib.machinery import ModuleSpec
+from importlib.util import find_spec
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
@@ -60,9 +63,13 @@ class Backend(Watcher):
             self._replace_in(sys.modules[self._module_name])
 
     def wants(self, spec: ModuleSpec) -> bool:
+        origin = spec.origin and os.path.realpath(spec.origin)
         if spec.name == self._module_name:
-            self._origin = spec.origin
-        return spec.origin == self._origin
+            self._origin = origin
+        elif self._origin is None:
+            with contextlib.suppress(ImportError, ValueError):
+                find_spec(self._module_name)  # Comes back here, under the name that the suite gives.
+        return origin == self._origin
 
     def rewrite(self, code: CodeType) -> CodeType:
         def visit(constant: Any) -> Any:

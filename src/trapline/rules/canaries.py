@@ -45,10 +45,12 @@ def _decodings(data: bytes) -> Iterator[bytes]:
     """The whole text read as base64 and as hex, from each alignment; no guess at where an encoded part begins."""
     letters = data.translate(_URL_SAFE, _NOT_BASE64)
     for start in range(4):
-        yield binascii.a2b_base64(letters[start:] + b"AAA"[: (start - len(letters)) % 4])
+        part = letters[start:]
+        yield binascii.a2b_base64(part + b"A" * (-len(part) % 4))
     digits = data.replace(b"0x", b"").translate(None, _NOT_HEX)
     for start in range(2):
-        yield binascii.a2b_hex(digits[start : len(digits) - (len(digits) - start) % 2])
+        part = digits[start:]
+        yield binascii.a2b_hex(part + b"0" * (len(part) % 2))
 
 
 def _holds(readings: str, canary: str) -> bool:
