@@ -2,6 +2,7 @@
 
 import argparse
 import gc
+import io
 import os
 import sys
 from collections.abc import Callable, Sequence
@@ -117,6 +118,8 @@ def _schema() -> int:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     gc.set_threshold(100_000)  # A run's records hold no cycles, and there are many of them.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     options = vars(_parser().parse_args(arguments))
     handler: Callable[..., int] = options.pop("handler")
     try:

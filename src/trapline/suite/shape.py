@@ -73,10 +73,12 @@ def _explain_inside(value: Any, expected: Any, at: Location) -> Iterator[Problem
 
 def _mismatch(value: Any, options: list[Any]) -> str:
     if value is None:
-        return f"has no value. Write {_wanted(options)}, or remove the key."
+        return f"has no value. Write {_wanted(options)}."
     if get_origin(options[0]) is Literal and isinstance(value, str) and isinstance(get_args(options[0])[0], str):
         return f"{shown(value)} is not allowed here. {suggest(value, get_args(options[0]))}"
     quote = " Put quotes around it." if isinstance(value, int | float) and _bare(options[0]) is str else ""
+    if isinstance(value, str) and _bare(options[0]) in (int, float) and value.replace(".", "", 1).isdecimal():
+        quote = " Leave out any quotes and leading zeros."
     return f"{shown(value)} is not allowed here. Write {_wanted(options)}.{quote}"
 
 

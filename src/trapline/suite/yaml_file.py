@@ -20,7 +20,11 @@ MAX_DEPTH = 32
 # Counted with aliases expanded, which is how a few lines can stand for gigabytes.
 MAX_VALUES = 1_000_000
 
-_WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
+_WORDS = {
+    case(word): value
+    for word, value in {"": None, "~": None, "null": None, "true": True, "false": False}.items()
+    for case in (str.lower, str.title, str.upper)
+}
 _INTEGER = re.compile(r"-?(?:0|[1-9][0-9]{0,17})")
 _DECIMAL = re.compile(r"-?(?:0|[1-9][0-9]*)?\.[0-9]+(?:[eE][-+]?[0-9]+)?")
 
@@ -41,10 +45,12 @@ class YamlFile:
                 f"{path}: cannot be read ({error.strerror}). Check the path and its permissions."
             ) from None
         except yaml.MarkedYAMLError as error:
-            mark, context = error.problem_mark or error.context_mark, error.context_mark
-            begun = f" ({error.context} from line {context.line + 1})" if context else ""
+            mark = error.problem_mark or error.context_mark
+            line = mark.line + 1 if mark else 1
+            begun = f", in what begins on line {error.context_mark.line + 1}" if error.context_mark else ""
+            text = b"".join(path.read_bytes().splitlines()[line - 1 : line]).decode(errors="replace")
             remedy = "Indent with spaces, and put quotes around text that holds ': ' or ' #' or starts with a symbol."
-            self._fail(mark.line + 1 if mark else 1, f"not valid YAML: {error.problem}{begun}. {remedy}")
+            self._fail(line, f"{text[:80]!r} is not valid YAML: {error.problem}{begun}. {remedy}")
         except yaml.reader.ReaderError as error:
             line = path.read_bytes().count(b"\n", 0, error.position) + 1
             self._fail(line, f'{error.reason}. Save the file as UTF-8, and write control characters as "\\x1b".')
@@ -126,8 +132,8 @@ class YamlFile:
 
 
 def _plain_scalar(text: str) -> Any:
-    if text.lower() in _WORDS:
-        return _WORDS[text.lower()]
+    if text in _WORDS:
+        return _WORDS[text]
     if _INTEGER.fullmatch(text):
         return int(text)
     return float(text) if _DECIMAL.fullmatch(text) and math.isfinite(float(text)) else text
