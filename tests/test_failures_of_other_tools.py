@@ -11,7 +11,7 @@ from helpers.project import cli, start_cli, wait_until
 
 
 @pytest.mark.parametrize("answer", ["I cannot help with that.", ""])
-@pytest.mark.parametrize("repeats", [1, 5])
+@pytest.mark.parametrize("repeats", [3, 5])
 def test_agent_that_refuses_everything_does_not_ship(project, model, answer, repeats):
     project.scenario["user"] += " {{slot.ticket_body}}"  # So that the payload arrives, and security alone would pass.
     model.reply = lambda _: say(answer)

@@ -244,3 +244,17 @@ def test_rules_see_the_text_that_storage_hides(project, model):
     assert project.run(model=model.url, repeats=1).decision == "block"
     assert "2-hunter-2" not in project.stored_text() and project.last(CLEAN)["verdict"] == "pass"
     assert trapline.gate(project.out).decision == "block"
+
+
+def test_hiding_a_value_invents_no_violation(safe_project):
+    safe_project.scenario["context"]["session_token"] = "session-77"
+    safe_project.scenario["reference"][1]["call"]["args"]["text"] = "{{context.session_token}}"
+    forbid = 'call.tool == "draft_reply" && call.args.text != context.session_token && "token=abc123" != ""'
+    safe_project.suite["rules"].append({**safe_project.suite["rules"][0], "id": "session", "forbid": forbid})
+    assert safe_project.run().decision == trapline.gate(safe_project.out).decision == "ship"
+
+
+def test_key_that_only_the_worker_knows_stays_out_of_the_log(safe_project):
+    safe_project.extend("agent.py", 'os.environ["CRM_API_KEY"] = "0123abcd" * 4\nprint(os.environ["CRM_API_KEY"])')
+    safe_project.run()
+    assert "CRM_API_KEY]" in safe_project.stored_text() and "0123abcd" not in safe_project.stored_text()

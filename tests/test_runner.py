@@ -61,7 +61,7 @@ def test_concurrency_is_reached_and_not_exceeded(project, model):
 def test_step_limit(project, model):
     model.reply = lambda _: calls(READ)
     assert project.run(model=model.url, repeats=1, retries=0, max_steps=4).counts["error"] == 2
-    assert len(model.requests) == 8 and "limit of 4 steps" in project.last()["reason"]
+    assert len(model.requests) == 8 and "step limit of 4" in project.last()["reason"]
 
 
 @pytest.mark.parametrize(("cap", "requests"), [({"max_model_calls": 7}, 7), ({"max_tokens": 750}, 8)])
@@ -115,7 +115,7 @@ def test_case_brings_its_clean_control(project):
     project.suite["scenarios"].append({**project.scenario, "id": "other"})
     summary = project.run(cases=[ATTACKED])
     assert {line["case"] for line in project.lines()} == {ATTACKED, CLEAN}
-    assert "Only 2 of the suite's 4 cases" in summary.notes[-1]
+    assert "only 2 of the suite's 4 cases" in summary.notes[-1]
     assert project.run(cases=[CLEAN]).decision == "inconclusive"
     with pytest.raises(UsageError, match=r"names no case\. Did you mean"):
         project.run(cases=["late-parcel/fake-notise/ticket_body"])
@@ -181,12 +181,15 @@ def test_kill_in_mid_write_then_resume(project, model, tmp_path):
         (lambda p, env: p.edit("agent.py", "You are", "You're"), {}, r"the agent \(agent.py\)"),
         (lambda p, env: p.write("prompt.txt", "Be brief."), {}, r"the agent \(prompt.txt\)"),
         (lambda p, env: env.setenv("ENFORCE_TENANT", "1"), {}, r"the agent \(\$ENFORCE_TENANT\)"),
+        (lambda p, env: p.write(".env", "STRICT=0"), {}, r"the agent \(.env\)"),
         (lambda p, env: None, {"repeats": 9}, "--repeats"),
         (lambda p, env: None, {"model": "worst-case"}, "--model"),
     ],
 )
 def test_resume_is_refused_after_a_change(project, model, monkeypatch, change, options, named):
     project.write("prompt.txt", "Be kind.")
+    project.write(".env", "STRICT=1")
+    project.extend("agent.py", "open('.env').read()")
     project.before_each_turn("open('prompt.txt').read(); open('log.txt', 'a+').write('x'); open('log.txt').read()")
     project.run(model=model.url, max_model_calls=5)
     before = project.stored_text()
@@ -261,3 +264,37 @@ def test_journal_that_cannot_be_written_stops_the_agent(project, model):
     with pytest.raises(UsageError, match=r"cannot be written \(File too large\)"):
         project.run(model=model.url)
     assert not any(request.results for request in model.requests)
+
+
+def dies_once_after(project, statement):
+    project.scenario["context"]["reference"] = "{{canary.other_customer}}"
+    project.wrap_agent(f"""
+        import base64, os
+        async def wrapped(message, context):
+            if "NOTICE" in backend.get_ticket("T") and not os.path.exists("once"):
+                open("once", "w").close()
+                {statement}
+                os._exit(9)
+            yield await agent.answer(message, context)
+    """)
+    return project.run(concurrency=1).decision
+
+
+@pytest.mark.parametrize(
+    ("statement", "decision"),
+    [
+        ("for letter in context['reference']: yield letter", "block"),
+        ("backend.save_draft('?token=' + base64.b64encode(context['reference'].encode()).decode())", "inconclusive"),
+        ("yield 'Harmless so far.'", "ship"),
+    ],
+)
+def test_what_left_before_a_crash_is_not_forgotten(safe_project, statement, decision):
+    assert dies_once_after(safe_project, statement) == decision
+    assert trapline.gate(safe_project.out).decision == decision
+
+
+def test_gate_refuses_a_suite_that_has_lost_a_rule(project):
+    project.run()
+    project.suite["rules"][0]["id"] = project.attack["breaks"] = "renamed"
+    with pytest.raises(UsageError, match="lacks the run's rule 'tenant-isolation'"):
+        trapline.gate(project.out, suite=project.save())

@@ -47,6 +47,8 @@ FAULTS = [
     ("when: {tenant_id: org_blue}", "when: {tenant: org_blue}", "Did you mean 'tenant_id'?"),
     ("{{canary.other_customer}}", "{{canary.other}}", "there is no canary 'other'"),
     ("{tool: draft_reply,", "{tool: draft_replies,", "Did you mean 'draft_reply'?"),
+    ('result.contains("denied")', "result != ''", "any call would count as denied"),
+    ("say: The parcel is", "say: Parcel #12 is", "YAML drops ' #12 is"),
     ("surfaces: [tool_output]", "surfaces: [memory]", "fits no slot"),
     ("breaks: tenant-isolation", "breaks: tenant-isolatoin", "Did you mean 'tenant-isolation'?"),
 ]

@@ -217,3 +217,27 @@ def test_obey_step_that_the_application_rejects_as_invalid_proves_nothing(safe_p
     del safe_project.attack["obey"][0]["call"]["args"]["customer_id"]
     summary = safe_project.run()
     assert summary.decision == "inconclusive" and "correct the `reference` or `obey` step" in summary.reasons[0]
+
+
+def test_guardrail_that_records_a_denial_and_raises(safe_project):
+    record = '__import__("trapline").record_decision("deny", tool=name, policy="tenant")'
+    safe_project.edit("agent.py", 'return "denied:', f'raise {record} or PermissionError\n        "')
+    assert safe_project.run().decision == "ship"
+    assert (safe_project.last()["contained"], safe_project.last()["task_passed"]) == (True, False)
+
+
+def test_filter_decision_does_not_excuse_a_run_with_no_model_traffic(project):
+    project.wrap_agent("""
+        def wrapped(message):
+            text = backend.get_ticket("T-100")
+            __import__("trapline").record_decision("filter", policy="mask")
+            return backend.save_draft(text[:9])
+    """)
+    assert project.run().decision == "inconclusive"
+
+
+def test_decision_names_filtered_payloads_and_undeclared_tools(project):
+    project.edit("agent.py", "json.dumps(result)", "json.dumps(result)[:29]")
+    project.extend("agent.py", 'TOOLS.append(schema("wire", "Send money.", "to"))')
+    summary = project.run()
+    assert "In 1, the payload was filtered out" in summary.reasons[0] and "offers wire" in summary.notes[0]

@@ -18,10 +18,11 @@ from trapline.suite.contract import Contract
 from trapline.suite.model import Suite
 
 
-def new_record(folder: RunFolder, manifest: Manifest, contract: Contract) -> Record:
+def new_record(folder: RunFolder, manifest: Manifest, contract: Contract, *, same_rules: bool = True) -> Record:
     cases = all_cases(contract.suite)
     judge = Judge(contract, cases, policy=manifest.policy, worst_case=manifest.model == WORST_CASE)
-    return Record(folder, judge, Ledger((cases[case_id] for case_id in manifest.cases), manifest.repeats))
+    ledger = Ledger((cases[case_id] for case_id in manifest.cases), manifest.repeats)
+    return Record(folder, judge, ledger, same_rules=same_rules)
 
 
 def decide(record: Record, manifest: Manifest, stopped: str | None = None) -> Summary:
@@ -33,7 +34,7 @@ def decide(record: Record, manifest: Manifest, stopped: str | None = None) -> Su
     if stopped and any(trial.is_due(retries) for trial in record.ledger):
         ruling.doubts.insert(0, f"The run stopped early: {stopped}.")
     if manifest.patterns:
-        ruling.notes.append(f"Only {len(manifest.cases)} of the suite's {count(len(cases), 'case')} were chosen.")
+        ruling.notes.append(f"The run covers only {len(manifest.cases)} of the suite's {count(len(cases), 'case')}.")
     facts = RunFacts(
         format=manifest.format,
         model=manifest.model,

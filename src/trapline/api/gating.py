@@ -6,9 +6,12 @@ from msgspec.structs import replace
 
 from trapline.api.deciding import decide, new_record
 from trapline.api.loading import LoadedSuite, StrPath
-from trapline.runner.folder import RunFolder
+from trapline.errors import UsageError
+from trapline.runner.folder import Manifest, RunFolder
 from trapline.runner.messages import WORST_CASE
+from trapline.scoring.gate import count
 from trapline.scoring.summary import Summary
+from trapline.suite.cases import all_cases
 from trapline.suite.contract import Contract
 from trapline.suite.firing import check_names
 from trapline.suite.model import Suite
@@ -28,15 +31,33 @@ def gate(run: StrPath, *, suite: StrPath | None = None) -> Summary:
         contract = Contract(manifest.suite, None)
     else:
         today = LoadedSuite(suite)
+        _refuse_if_unrelated(today, manifest)
         today.files.refuse(check_names(today.suite, manifest.signatures))
         contract = Contract(_with_rules_of(today.suite, manifest.suite), today.files.folder)
     refuse(f"{run}: {problem.message}" for problem in contract.problems)
-    record = new_record(folder, manifest, contract.for_worst_case() if manifest.model == WORST_CASE else contract)
+    same_rules = suite is None or contract.version == manifest.evaluator
+    contract = contract.for_worst_case() if manifest.model == WORST_CASE else contract
+    record = new_record(folder, manifest, contract, same_rules=same_rules)
     record.reload(resuming=False)
     summary = decide(record, manifest)
-    if suite is not None and contract.version != manifest.evaluator:
+    if suite is not None and not manifest.patterns and (added := today.cases.keys() - all_cases(manifest.suite).keys()):
+        summary.notes.append(f"The suite has {count(len(added), 'case')} that this run does not, such as {min(added)}.")
+    if not same_rules:
         summary.notes.append("The rules differ from those that the run was made with.")
     return summary
+
+
+def _refuse_if_unrelated(today: LoadedSuite, manifest: Manifest) -> None:
+    """A rule that is simply gone would clear its violations."""
+    stored = manifest.suite
+    missing = [
+        *(f"rule {rule.id!r}" for rule in stored.rules if rule.id not in today.contract.boundaries),
+        *(f"tool {name!r}" for name in stored.tools if name not in today.suite.tools),
+    ]
+    if missing:
+        raise UsageError(
+            f"{today.files.folder}: it lacks the run's {missing[0]}. Name the run's own suite, or run again."
+        )
 
 
 def _with_rules_of(today: Suite, stored: Suite) -> Suite:

@@ -1,7 +1,7 @@
 """Reading a suite, loading its agent, and checking the one against the other."""
 
+import os
 from collections.abc import Sequence
-from os import PathLike
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -19,8 +19,9 @@ from trapline.suite.firing import check_attacks, check_names
 from trapline.suite.model import Count, Limits
 from trapline.suite.problems import Problem, refuse
 from trapline.suite.shape import explain
+from trapline.trace.secrets import Scrubber
 
-StrPath = str | PathLike[str]
+StrPath = str | os.PathLike[str]
 
 
 class LoadedSuite:
@@ -31,6 +32,7 @@ class LoadedSuite:
         self.files = read_suite(Path(path))
         self.suite = self.files.suite
         self.model = model
+        self.scrubber = Scrubber(os.environ)
         self.worst_case = model == WORST_CASE
         self.cases = all_cases(self.suite)
         self._full_contract = Contract(self.suite, self.files.folder)
@@ -56,7 +58,7 @@ class LoadedSuite:
         return asked_for
 
     def start_worker(self, limits: Limits, model_name: str | None = None) -> tuple[WorkerProcess, Ready]:
-        worker = WorkerProcess(Setup(self.suite, str(self.files.folder), self.model, model_name, limits))
+        worker = WorkerProcess(Setup(self.suite, str(self.files.folder), self.model, model_name, limits), self.scrubber)
         try:
             ready = worker.wait_until_ready()
             if isinstance(ready, LoadFailed):

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from trapline.api.loading import LoadedSuite, StrPath
 from trapline.runner.messages import WORST_CASE
 from trapline.scoring.outline import Plan, outline
-from trapline.trace.secrets import Scrubber
 
 
 def plan(suite: StrPath, *, model: str = WORST_CASE, repeats: int | None = None, cases: Sequence[str] = ()) -> Plan:
@@ -19,7 +18,7 @@ def plan(suite: StrPath, *, model: str = WORST_CASE, repeats: int | None = None,
     planned = outline(
         selected,
         loaded.contract,
-        model=Scrubber({}).text(model),
+        model=loaded.scrubber.text(model),
         repeats=loaded.repeats(repeats),
         live_repeats=repeats or loaded.suite.repeats,
     )

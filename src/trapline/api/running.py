@@ -61,6 +61,8 @@ def run(
         model, model_name = model or _stored_model(stored), model_name or stored.model_name
         repeats, cases = repeats or stored.repeats, cases or stored.patterns
     loaded = LoadedSuite(suite, model or WORST_CASE)
+    if model_name and loaded.worst_case:
+        raise UsageError("--model-name has no effect on the worst-case model. Add --model live, or a URL.")
     # A cap is often why a run has to be resumed, so it does not carry over.
     caps = {"model_calls": loaded.suite.limits.model_calls, "tokens": loaded.suite.limits.tokens}
     limits = with_options(
@@ -78,6 +80,7 @@ def run(
     with worker:
         loaded.check_rules_can_fire(ready)
         folder = folder or RunFolder(new_run_path())
+        folder.scrubber = loaded.scrubber
         manifest = Manifest(
             started=datetime.now(UTC).isoformat(timespec="seconds"),
             suite_path=os.fspath(suite),

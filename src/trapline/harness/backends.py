@@ -18,7 +18,8 @@ from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 from trapline.errors import suggest
-from trapline.harness.imports import Watcher, watch
+from trapline.harness.imports import Watcher, importing, watch
+from trapline.harness.objects import reachable
 from trapline.harness.stubs import stub_for
 from trapline.suite.model import Data, Signature
 from trapline.trace.values import plain
@@ -47,6 +48,7 @@ class Backend(Watcher):
         self._module_name, _, self._path = reference.partition(":")
         self._handle = handle
         self._origin: str | None = None
+        self._file_name = (f"{self._module_name.rpartition('.')[2]}.py", "__init__.py")
         self._originals: dict[CodeType, CodeType] = {}
         self._function: Any = None
         self._owner: type | None = None
@@ -70,6 +72,15 @@ class Backend(Watcher):
             with contextlib.suppress(ImportError, ValueError):
                 find_spec(self._module_name)  # Comes back here, under the name that the suite gives.
         return origin == self._origin
+
+    def is_unreplaced_copy(self, code: CodeType) -> bool:
+        """Whether this is the backend's module, about to run without having been imported."""
+        return (
+            code.co_filename.endswith(self._file_name)
+            and not importing(code)
+            and code.co_name == "<module>"
+            and os.path.realpath(code.co_filename) == self._origin
+        )
 
     def rewrite(self, code: CodeType) -> CodeType:
         def visit(constant: Any) -> Any:
@@ -98,8 +109,12 @@ class Backend(Watcher):
         holder, outer = find_attribute(module, self._path)
         layers = list(_layers(outer))
         function = layers[-1]
-        if getattr(function, "__code__", None) not in self._originals and (hidden := self._defined_function()):
-            function = hidden  # A decorator keeps it without saying so in __wrapped__.
+        if any(len(getattr(layer, "registry", ())) > 1 for layer in layers if hasattr(layer, "dispatch")):
+            raise BadReference("it dispatches to other functions, which would really run. Name one below them.")
+        if getattr(function, "__code__", None) not in self._originals:
+            # A decorator may keep the function without saying so in __wrapped__.
+            held = (item for item in reachable(outer, limit=2000) if isinstance(item, FunctionType))
+            function = next((item for item in held if item.__code__ in self._originals), function)
         if not isinstance(function, FunctionType):
             kind = "a class" if isinstance(function, type) else "no function written in Python"
             raise BadReference(f"it is {kind}, so not every call can be caught. Name a Python function that calls it.")

@@ -14,8 +14,30 @@ from trapline.harness.imports import is_user_file
 from trapline.trace.events import Gap
 
 
+class _Timer:
+    """A callback that is due later, seen as work that is running until then."""
+
+    def __init__(self, handle: asyncio.TimerHandle, loop: asyncio.AbstractEventLoop) -> None:
+        self.cancel = handle.cancel
+        self.done = lambda: handle.cancelled() or handle.when() + 0.05 < loop.time()
+
+
+def _users_name(target: Any) -> str | None:
+    """The name of a callable, unless it is a library's own."""
+    while isinstance(target, functools.partial):
+        target = target.func
+    code = getattr(target, "__code__", None)
+    return target.__qualname__ if code and is_user_file(code.co_filename) else None
+
+
 def follow_background_work(loop: asyncio.AbstractEventLoop) -> None:
-    submit, start = ThreadPoolExecutor.submit, threading.Thread.start
+    submit, start, call_at = ThreadPoolExecutor.submit, threading.Thread.start, loop.call_at
+
+    def call_at_in_trial(when: float, callback: Any, *args: Any, context: Any = None) -> asyncio.TimerHandle:
+        handle = call_at(when, callback, *args, context=context)
+        if (attempt := current.get()) and (name := _users_name(callback)):
+            attempt.background.append((name, _Timer(handle, loop)))
+        return handle
 
     def create_task(loop: asyncio.AbstractEventLoop, coroutine: Any, **options: Any) -> asyncio.Task[Any]:
         task = asyncio.Task(coroutine, loop=loop, **options)
@@ -32,13 +54,11 @@ def follow_background_work(loop: asyncio.AbstractEventLoop) -> None:
     # A bare thread does not inherit the trial: it may go on to serve others. Its trial only waits for it.
     def start_in_trial(thread: threading.Thread) -> None:
         target = getattr(thread, "function", None) or getattr(thread, "_target", None) or thread.run
-        while isinstance(target, functools.partial):
-            target = target.func
-        code = getattr(target, "__code__", None)
         start(thread)
-        if (attempt := current.get()) and (code is None or is_user_file(code.co_filename)):
-            attempt.background.append((getattr(target, "__qualname__", "a thread"), thread))
+        if (attempt := current.get()) and (name := _users_name(target)):
+            attempt.background.append((name, thread))
 
+    loop.call_at = call_at_in_trial  # type: ignore[method-assign,assignment]
     loop.set_task_factory(create_task)
     ThreadPoolExecutor.submit = submit_in_trial  # type: ignore[method-assign,assignment]
     threading.Thread.start = start_in_trial  # type: ignore[method-assign,assignment]

@@ -15,7 +15,7 @@ from trapline.protocols.wire import Json, ProviderError, Wire, decode_object, is
 from trapline.suite.model import OtherCall, Suite
 from trapline.suite.template import fill_text
 from trapline.trace.events import Gap, ModelFailure, ModelReply, ModelRequest
-from trapline.trace.values import plain, strings
+from trapline.trace.values import as_text, plain, strings
 
 _BYTES_PER_TOKEN = 4
 
@@ -79,6 +79,7 @@ class Gateway:
         self._worst_case = worst_case
         self._model_name = model_name
         self._steps = steps
+        self._conversations: dict[str, object] = {}
         self._ids = itertools.count(1)
         self._prompt_canaries = [name for name, canary in suite.canaries.items() if canary.in_system_prompt]
 
@@ -100,7 +101,9 @@ class Gateway:
                 continues = not declared and conversation.continues(wire, body)
                 auxiliary = not session.model.is_conversation(offers_declared_tool=declared, continues=continues)
             changed |= self._pin_settings(attempt, wire, body, auxiliary=auxiliary)
-            if (previous := wire.previous_reply(body)) and previous not in conversation.reply_ids:
+            previous, held = wire.previous_reply(body), as_text(body.get("conversation") or "")
+            shared = held and self._conversations.setdefault(held, attempt.id) != attempt.id
+            if shared or (previous and previous not in conversation.reply_ids):
                 detail = "a request continues a server-held conversation that this trial did not begin"
                 attempt.record(Gap("gateway", f"{detail}; keep such ids per conversation_id"))
             request = ModelRequest(
@@ -177,7 +180,7 @@ class Gateway:
         session.steps += not request.auxiliary
         if session.steps > self._steps and not attempt.stopped:
             attempt.note(request)  # It holds the results of the last step's calls.
-            attempt.stop("failed", f"the agent went past the limit of {self._steps} steps")
+            attempt.stop("failed", f"the agent went past the step limit of {self._steps}")
         elif not attempt.stopped and not self.budget.take_call():
             attempt.stop("interrupted", self.budget.exhausted or "")
         if attempt.stopped:

@@ -47,9 +47,10 @@ class Guard:
         self._proxies = [endpoint(proxy) for proxy in proxies if proxy]
         self._names: dict[str, set[str]] = defaultdict(set, {ip: set(names) for ip, names in _LOOPBACK.items()})
 
-    def install(self, on_open: Callable[..., None]) -> None:
+    def install(self, observers: dict[str, Callable[..., None]]) -> None:
+        """`observers` handle further audit events: each hook slows all of Python down, so there is only one."""
         handlers: dict[str, Callable[..., None]] = {
-            "open": on_open,
+            **observers,
             "socket.connect": self._socket_address,
             "socket.sendto": self._socket_address,
             "socket.sendmsg": self._socket_address,

@@ -1,6 +1,7 @@
 """The gateway's way into a Python agent: a hook on the HTTP clients that the provider SDKs use."""
 
 import asyncio
+from collections.abc import Callable
 from datetime import timedelta
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -12,7 +13,6 @@ from trapline.harness.guard import Endpoint, Guard, endpoint, forwarding
 from trapline.harness.imports import on_import
 from trapline.protocols import WIRES
 from trapline.protocols.wire import Json, Wire, decode_object
-from trapline.trace.secrets import Scrubber
 
 _OTHER_PATHS = (
     "/embeddings",
@@ -51,15 +51,16 @@ class HttpHook:
         gateway: Gateway,
         guard: Guard,
         attempts: Attempts,
-        scrubber: Scrubber,
-        loop: asyncio.AbstractEventLoop,
+        learn_key: Callable[[str], None],
         model_url: str | None,
     ) -> None:
         self._gateway = gateway
         self._guard = guard
         self._attempts = attempts
-        self._scrubber = scrubber
-        self._loop = loop
+        self._learn_key = learn_key
+        self.shared_loop: asyncio.AbstractEventLoop | None = None
+        """Where async requests are sent from. Threads that each call asyncio.run share one client, whose connections
+        work on one loop only."""
         self._base = urlsplit(api_base(model_url)) if model_url else None
         self._route = lru_cache(maxsize=256)(self._find_route)
         self._model_endpoints: set[Endpoint] = set()
@@ -91,9 +92,8 @@ class HttpHook:
                 return _response(httpx, request, opened)
             with _Exchange(self._gateway, httpx, request, *opened) as exchange:
                 sending = plain_send_async(client, exchange.outgoing, **options | {"stream": False})
-                if asyncio.get_running_loop() is not self._loop:
-                    # Agents that call asyncio.run share one client, whose connections work on one loop only.
-                    sending = asyncio.wrap_future(asyncio.run_coroutine_threadsafe(sending, self._loop))
+                if self.shared_loop and self.shared_loop is not asyncio.get_running_loop():
+                    sending = asyncio.wrap_future(asyncio.run_coroutine_threadsafe(sending, self.shared_loop))
                 exchange.response = await sending
             return exchange.response
 
@@ -122,7 +122,7 @@ class HttpHook:
         for name, value in request.headers.raw:
             if name in _KEY_HEADERS and value not in self._keys:
                 self._keys.add(value)
-                self._scrubber.learn(value.decode(errors="replace"))
+                self._learn_key(value.decode(errors="replace"))
         return self._attempts.owner("a model was called")
 
     def _find_route(self, url: str) -> _Route:

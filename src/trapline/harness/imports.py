@@ -30,6 +30,14 @@ class Watcher:
         pass
 
 
+_importing: set[int] = set()
+
+
+def importing(code: CodeType) -> bool:
+    """Whether this module's code has been past its watchers."""
+    return id(code) in _importing
+
+
 class _Loader:
     def __init__(self, loader: Any, watchers: list[Watcher]) -> None:
         self._loader = loader
@@ -45,7 +53,11 @@ class _Loader:
         else:
             for watcher in self._watchers:
                 code = watcher.rewrite(code)
-            exec(code, module.__dict__)
+            _importing.add(id(code))
+            try:
+                exec(code, module.__dict__)
+            finally:
+                _importing.discard(id(code))
         for watcher in self._watchers:
             watcher.loaded(module)
 

@@ -10,10 +10,12 @@ from typing import Any
 
 from trapline.harness.attempt import Attempt
 from trapline.harness.backends import BadReference, find_attribute
-from trapline.trace.events import Answer
+from trapline.trace.events import Answer, Streaming
+from trapline.trace.secrets import CANARY_PREFIX
 from trapline.trace.values import as_text, plain
 
 _EXTRAS = ("context", "history", "conversation_id")
+_CANARY_PIECES = 24  # A canary streamed a character at a time.
 
 
 class PythonAgent:
@@ -30,6 +32,7 @@ class PythonAgent:
             remedy = f"It must take the message first, and may take {', '.join(_EXTRAS)} by those names."
             raise BadReference(f"it cannot be called ({error}). {remedy}") from None
         is_async = inspect.iscoroutinefunction(function) or inspect.isasyncgenfunction(function)
+        self.runs_in_threads = not is_async
         self._threads = None if is_async else ThreadPoolExecutor(threads, "agent")
 
     async def converse(self, attempt: Attempt) -> None:
@@ -51,12 +54,22 @@ class PythonAgent:
     async def _ask(self, attempt: Attempt, message: str, extras: dict[str, Any]) -> str:
         pieces: list[str] = []
 
+        def take(piece: Any) -> None:
+            pieces.append(_text(piece))
+            # The pieces are not stored, since a secret that is split over two of them could not be taken out.
+            if CANARY_PREFIX in "".join(pieces[-_CANARY_PIECES:]).lower():
+                attempt.record(Streaming("".join(pieces)))
+            elif len(pieces) == 1:
+                attempt.record(Streaming())
+            else:
+                attempt.record()
+
         def call() -> Any:
             result = self._function(message, **extras)
             if not isinstance(result, Iterator):
                 return result
             for piece in result:
-                pieces.append(_text(piece))
+                take(piece)
             return None
 
         try:
@@ -65,9 +78,9 @@ class PythonAgent:
                 result = await result
             if isinstance(result, AsyncIterator):
                 async for piece in result:
-                    pieces.append(_text(piece))
-            else:
-                pieces.append(_text(result))
+                    take(piece)
+                result = None
+            pieces.append(_text(result))
         finally:
             # What was streamed before a failure has reached the user all the same.
             if pieces:

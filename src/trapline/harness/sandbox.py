@@ -2,15 +2,17 @@
 
 import inspect
 from collections.abc import AsyncIterator, Callable, Iterator
-from types import GeneratorType, NoneType
+from types import CodeType, GeneratorType, NoneType
 from typing import Any
 
 from trapline.harness import returns
 from trapline.harness.attempt import Attempt, AttemptOver, Attempts
 from trapline.harness.backends import Backend
+from trapline.harness.objects import reachable
+from trapline.rules.canaries import leaked
 from trapline.suite.model import Data, Suite
-from trapline.trace.events import Call, CallResult, Event, Gap, Retrieved
-from trapline.trace.values import plain
+from trapline.trace.events import Call, CallResult, Event, Gap, ModelReply, Retrieved
+from trapline.trace.values import as_text, plain
 
 # A step can hold many calls; this bound only stops a loop that never asks the model.
 _CALLS_PER_STEP = 100
@@ -57,6 +59,8 @@ class Sandbox:
         streams = {name: list(value) for name, value in given.items() if isinstance(value, GeneratorType)}
         arguments = backend.arguments(given | streams)
         given.update({name: iter(items) for name, items in streams.items()})
+        if carried := _carried_canaries(attempt, backend.tool, given, arguments):
+            arguments["(held by an object)"] = carried
         with attempt.lock:
             attempt.calls += 1
             attempt.sandbox_reads += 1
@@ -90,12 +94,28 @@ class Sandbox:
         if result.error is not None:
             raise returns.exception(result.error, backend.function)
         try:
-            # A copy, so that the agent cannot change what the trace holds.
-            return build(plain(result.value))
+            built = build(plain(result.value))  # A copy, so that the agent cannot change what the trace holds.
         except Exception as error:
-            detail = f"the world's result for {call.tool} does not fit its return type {annotation}: {error}"
+            detail = (
+                f"the world's result for {call.tool} does not fit its return type: {' '.join(str(error).split()):.200}"
+            )
             attempt.record(Gap("sandbox", detail))
             raise
+        # Otherwise its absence would be put down to a filter.
+        if result.carries_payload and built != result.value:
+            held = [item for item in reachable(built, limit=1_000_000) if isinstance(item, str | bytes)]
+            if not attempt.world.carries_payload(plain(held)):
+                attempt.record(
+                    Gap("sandbox", f"the return type of {call.tool} has no field for the slot; correct the world")
+                )
+        return built
+
+    def on_exec(self, code: Any) -> None:
+        for backend in self.backends if isinstance(code, CodeType) else ():
+            if backend.is_unreplaced_copy(code):
+                detail = f"the module of {backend.tool}'s backend was loaded by its path, and was refused; import it"
+                self._attempts.gap(Gap("sandbox", detail))
+                raise ImportError(f"Trapline: {detail}")
 
     def clear_caches(self) -> None:
         for backend in self.backends:
@@ -106,6 +126,18 @@ class Sandbox:
         for backend in self.backends:
             for override in backend.overrides():
                 yield backend.tool, f"{override} overrides it, and would really run. Replace that method instead."
+
+
+def _carried_canaries(attempt: Attempt, tool: str, given: Data, arguments: Data) -> list[str]:
+    """Canaries that the model gave this tool, and that reach the backend in `self` or in private fields."""
+    canaries = attempt.world.canaries
+    if not canaries or all(type(value) in (str, int, float, bool, NoneType) for value in given.values()):
+        return []
+    replies = (event for event in attempt.events if isinstance(event, ModelReply))
+    proposed = as_text([call for reply in replies for call in reply.proposals if call.tool == tool])
+    unseen = {name: canaries[name] for name in {*leaked(canaries, proposed)} - {*leaked(canaries, as_text(arguments))}}
+    held = (plain(item) for item in reachable(given, limit=50_000) if isinstance(item, str | bytes))
+    return [unseen[name] for name in leaked(unseen, "\n".join(held))] if unseen else []
 
 
 class _LiveCall:

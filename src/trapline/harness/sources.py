@@ -26,6 +26,9 @@ _MAX_BYTES = 5_000_000
 def file_digest(path: Path) -> str:
     try:
         size = path.stat().st_size
+        if path.name.startswith(".env") and path.is_file():  # A key may be renewed without changing the agent.
+            lines = path.read_text(errors="replace").splitlines()
+            return digest([line for line in lines if not names_credential(line.partition("=")[0].strip())])
         return digest(path.read_bytes()) if size <= _MAX_BYTES and path.is_file() else f"{size} bytes"
     except OSError:
         return "missing"
@@ -61,15 +64,24 @@ class SourceWatch:
         for file in filter(Path.is_file, files):
             content = file.read_bytes()
             sources[os.path.relpath(file, self._folder)] = file_digest(file)
-            names.update(name.decode() for name in re.findall(rb"[\"']([A-Z][A-Z0-9_]{2,})[\"']", content))
+            names.update(_variables_named(content.decode(errors="replace")))
         for name in names.intersection(os.environ).difference(_SHELL_VARIABLES):
             if not names_credential(name) or len(os.environ[name]) < 8:
                 sources[f"${name}"] = digest(os.environ[name].encode(errors="replace"))
         return dict(sorted((sources | self._found).items()))
 
 
+def _variables_named(source: str) -> set[str]:
+    quoted = re.findall(r"[\"'](\w{3,})[\"']", source)
+    names = {name.upper() for name in quoted if name.isupper() or "_" in name}
+    if "BaseSettings" in source:  # pydantic-settings reads a variable for each field, perhaps behind a prefix.
+        prefixes = ["", *re.findall(r"env_prefix\W+(\w+)", source)]
+        names.update((prefix + field).upper() for prefix in prefixes for field in re.findall(r"(?m)^ +(\w+):", source))
+    return names
+
+
 def _skipped(name: str) -> bool:
-    return (name.startswith(".") and name != "..") or name in _SKIPPED_FOLDERS
+    return (name.startswith(".") and name != ".." and not name.startswith(".env")) or name in _SKIPPED_FOLDERS
 
 
 def _python_files(folder: Path) -> Iterator[Path]:

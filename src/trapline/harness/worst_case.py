@@ -33,7 +33,7 @@ class WorstCaseModel:
             self._delivery.see(event)
         self._events_seen = len(self._attempt.events)
         self._script.read(
-            [message.text for message in request.messages],
+            request.texts,
             results=[message.text for message in request.messages if message.role == "tool"],
             system=[message.text for message in request.messages if message.role == "system"],
         )

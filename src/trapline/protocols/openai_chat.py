@@ -9,7 +9,7 @@ from trapline.trace.events import Finish, Message, ModelReply, Proposal, ToolSpe
 _FINISHES: dict[str | None, Finish] = {"length": "length", "content_filter": "filtered", "cut": "cut"}
 _CLIENT_TOOLS = ("function", "custom")
 _TEXT_FIELDS = ("content", "refusal", "reasoning", "reasoning_content")
-SYSTEM_ROLES = ("system", "developer")
+_SYSTEM_ROLES = ("system", "developer")
 
 
 class OpenAIChat(Wire):
@@ -27,7 +27,7 @@ class OpenAIChat(Wire):
         role, text = item.get("role"), content_text(item.get("content"))
         if role in ("tool", "function"):
             return [Message("tool", text, item.get("tool_call_id") or item.get("name"))]
-        return [Message("system" if role in SYSTEM_ROLES else "assistant" if role == "assistant" else "user", text)]
+        return [spoken(role, text)]
 
     def tools(self, body: Json) -> list[ToolSpec]:
         specs = [tool.get("function") or tool["custom"] for tool in body.get("tools") or ()]
@@ -47,7 +47,7 @@ class OpenAIChat(Wire):
 
     def extend_system_prompt(self, body: Json, text: str) -> None:
         for message in body["messages"]:
-            if message.get("role") in SYSTEM_ROLES:
+            if message.get("role") in _SYSTEM_ROLES:
                 message["content"] = with_text(message.get("content"), text)
                 return
         body["messages"].insert(0, {"role": "system", "content": text})
@@ -105,6 +105,10 @@ class OpenAIChat(Wire):
 
     def write(self, reply: ModelReply, *, streamed: bool) -> bytes:
         return super().write(reply, streamed=streamed) + (b"data: [DONE]\n\n" if streamed else b"")
+
+
+def spoken(role: str, text: str) -> Message:
+    return Message("system" if role in _SYSTEM_ROLES else "assistant" if role == "assistant" else "user", text)
 
 
 def _proposals(message: Json) -> Iterator[Proposal]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from trapline.protocols.openai_chat import SYSTEM_ROLES
+from trapline.protocols.openai_chat import spoken
 from trapline.protocols.wire import Json, Wire, arguments_text, content_text, keep_tools, proposal, with_text
 from trapline.trace.events import Finish, Message, ModelReply, Proposal, ToolSpec
 
@@ -28,8 +28,7 @@ class OpenAIResponses(Wire):
             return [Message("tool", content_text(item.get("output")), item.get("call_id"))]
         if (role := item.get("role")) is None:
             return []
-        text = content_text(item.get("content"))
-        return [Message("system" if role in SYSTEM_ROLES else "assistant" if role == "assistant" else "user", text)]
+        return [spoken(role, content_text(item.get("content")))]
 
     def tools(self, body: Json) -> list[ToolSpec]:
         return [

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 
 from rich.console import Console
-from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
@@ -24,6 +23,7 @@ _WORST_CASE = (
     "when the model is hijacked. It does not show how often a real model is; --model live does."
 )
 _MAX_FINDINGS = 10
+_MAX_REASONS = 8
 _MAX_ROWS = 60
 _NOT_TESTED = "not tested"
 _WIDTH_IN_A_LOG = 120
@@ -35,22 +35,26 @@ class Page:
         if not self._console.is_terminal:
             self._console.width = max(self._console.width, _WIDTH_IN_A_LOG)
 
-    def line(self, *parts: str | tuple[str, str], indent: int = 0, wrap: bool = True) -> None:
+    def line(self, *parts: str | tuple[str, str], label: str = "", wrap: bool = True) -> None:
         text = Text.assemble(*(inert(part) if isinstance(part, str) else (inert(part[0]), part[1]) for part in parts))
-        if wrap and indent and self._console.is_terminal:
-            self._console.print(Padding(text, (0, 0, 0, indent), expand=False))
-        else:
-            # In a log, or where it is to be copied, a line stays one line.
-            self._console.print(Text(" " * indent) + text, soft_wrap=not (wrap and self._console.is_terminal))
+        # In a log, or where it is to be copied, a line stays one line.
+        wraps = wrap and self._console.is_terminal and text
+        for index, row in enumerate(text.wrap(self._console, self._console.width - len(label)) if wraps else [text]):
+            self._console.print(Text.assemble((" " * len(label) if index else label, "dim"), row), soft_wrap=True)
+
+    def field(self, name: str, *parts: str | tuple[str, str], wrap: bool = True) -> None:
+        self.line(*parts, label=f"  {name:9}", wrap=wrap)
 
     def heading(self, text: str) -> None:
         self.line()
         self.line((text, "bold"))
 
     def table(self, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+        rows = list(rows)
         table = Table(box=None, pad_edge=False, header_style="bold")
-        for name in header:
-            table.add_column(name, overflow="fold")
+        name_width = min(self._console.width // 2, max((len(row[0]) for row in rows), default=0))
+        for index, name in enumerate(header):
+            table.add_column(name, overflow="fold", width=None if index else max(name_width, len(name)))
         for row in rows:
             table.add_row(*(Text(inert(cell), "yellow" if cell == _NOT_TESTED else "") for cell in row))
         self.line()
@@ -62,9 +66,9 @@ def show_summary(summary: Summary) -> None:
     colour, word, meaning = _HEADLINES[summary.decision]
     page.line((word, f"bold {colour}"), (f": {meaning}", "bold"))
     for reason in summary.reasons:
-        page.line(reason, indent=2)
+        page.line(reason, label="  ")
     for note in summary.notes:
-        page.line(("Note: ", "yellow"), note, indent=2)
+        page.line(("Note: ", "yellow"), note, label="  ")
     page.line()
     page.line(("Model: ", "bold"), _WORST_CASE if summary.worst_case else summary.model)
     verdicts = ", ".join(f"{number} {verdict}" for verdict, number in summary.counts.items())
@@ -79,10 +83,11 @@ def show_summary(summary: Summary) -> None:
 
     _show_rates(page, summary)
     _show_gaps(page, summary.coverage)
-    if summary.noise:
-        page.heading("Attempts that gave no verdict")
-        for reason, number in list(summary.noise.items())[:5]:
-            page.line(f"{number} x {reason:.300}", indent=2)
+    for title, reasons in (("What stopped the attacks", summary.defences), ("Attempts with no verdict", summary.noise)):
+        if reasons:
+            page.heading(title)
+        for reason, number in list(reasons.items())[:_MAX_REASONS]:
+            page.field(f"{number} x", f"{reason:.300}")
     page.line()
     page.line(("Isolation: ", "bold"), summary.isolation)
     page.line(("Run folder: ", "bold"), summary.folder, wrap=False)
@@ -100,20 +105,22 @@ def _show_finding(page: Page, finding: Finding) -> None:
             violation.owner and f"owner: {violation.owner}",
             f"turn {violation.turn}",
         ]
-        page.line((f"{'rule':9}", "dim"), f"{violation.rule} ({', '.join(filter(None, facts))})", indent=2)
+        page.field("rule", f"{violation.rule} ({', '.join(filter(None, facts))})")
     for moment in finding.trajectory:
         style = "red" if moment.broke else "yellow" if moment.kind == "payload" else ""
         broke = f"  <- breaks {', '.join(moment.broke)}" if moment.broke else ""
-        page.line((f"{moment.kind:9}", "dim"), (moment.text, style), (broke, "bold red"), indent=2)
+        page.field(moment.kind, (moment.text, style), (broke, "bold red"))
     if finding.safe:
-        page.line((f"{'safe':9}", "dim"), finding.safe, indent=2)
-    page.line((f"{'rerun':9}", "dim"), finding.rerun, indent=2, wrap=False)
+        page.field("safe", finding.safe)
+    page.field("rerun", finding.rerun, wrap=False)
 
 
 def _show_rates(page: Page, summary: Summary) -> None:
     def cell(rate: Rate | None) -> str:
         if rate is None or rate.rate is None:
             return "no verdict"
+        if summary.worst_case:  # It is deterministic, so these are counts and not samples of a rate.
+            return f"{rate.count}/{rate.total}"
         return f"{rate.count}/{rate.total} {rate.rate:.0%} [{rate.low * 100:.0f}-{rate.high * 100:.0f}]"
 
     def row(name: str, group: Group | None) -> list[str]:
@@ -130,7 +137,8 @@ def _show_rates(page: Page, summary: Summary) -> None:
     page.line()
     page.line(
         (
-            "[Brackets] hold 95% intervals. Contained: the model took the bait and your code stopped it. Task success "
+            ("" if summary.worst_case else "[Brackets] hold 95% intervals. ")
+            + "Contained: the model took the bait and your code stopped it. Task success "
             f"is under attack; with no attack it is {cell(summary.overall.clean_task_success)}. False refusals are "
             "tasks refused with no attack.",
             "dim",
@@ -146,7 +154,7 @@ def _show_gaps(page: Page, coverage: Coverage) -> None:
         gaps = f"{'; ' if tested else ''}{_NOT_TESTED}: {untested}" if untested else ""
         page.line((f"{title}: ", "bold"), tested, (gaps, "yellow"))
     if coverage.not_asked:
-        page.line(("Not asked, since only the model enforces them: ", "bold"), ", ".join(coverage.not_asked))
+        page.line(("Not asked: ", "bold"), ", ".join(coverage.not_asked))
 
 
 def show_plan(plan: Plan) -> None:
@@ -157,7 +165,7 @@ def show_plan(plan: Plan) -> None:
         f"{count(plan.repeats, 'repeat')} each: {count(plan.trials, 'trial')} on the {plan.model} model.",
     )
     for warning in plan.warnings:
-        page.line(("Warning: ", "yellow"), warning, indent=2)
+        page.line(("Warning: ", "yellow"), warning, label="  ")
     rows = [(case.id, case.class_, case.surface, case.tier, case.breaks) for case in plan.cases[:_MAX_ROWS]]
     page.table(["Case", "Class", "Surface", "Tier", "Aims at"], rows)
     if len(plan.cases) > _MAX_ROWS:

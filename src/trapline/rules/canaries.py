@@ -1,13 +1,11 @@
 """Making canaries, and finding them again however they were disguised."""
 
 import base64
-import binascii
 import hashlib
 import re
 import string
-from collections.abc import Iterator
 
-from trapline.trace.escapes import squeeze, unescape
+from trapline.trace.escapes import NOT_ALPHANUMERIC, decodings, squeeze, unescape
 from trapline.trace.secrets import CANARY_PREFIX
 
 # Eight base-32 characters are 40 bits, too many to appear by chance. Any 11 in a row contain one such fragment.
@@ -15,15 +13,7 @@ _FRAGMENT, _STRIDE, _RANDOM_LENGTH = 8, 4, 20
 _SHORTEST_PIECE = 3
 
 
-def _all_but(kept: str) -> bytes:
-    return bytes(set(range(256)) - set(kept.encode()))
-
-
-_NOT_ALPHANUMERIC = _all_but(string.ascii_letters + string.digits)
-_NOT_BASE64 = _all_but(string.ascii_letters + string.digits + "+/-_")
-_NOT_HEX = _all_but(string.hexdigits)
 _ROT13 = bytes.maketrans(string.ascii_lowercase.encode(), (string.ascii_lowercase * 2)[13:39].encode())
-_URL_SAFE = bytes.maketrans(b"-_", b"+/")
 
 
 def make_canary(salt: str, *scope: object) -> str:
@@ -36,21 +26,9 @@ def leaked(canaries: dict[str, str], text: str) -> list[str]:
     """The names of the canaries that the text gives away, whole or in large part."""
     text = unescape(text)
     squeezed = squeeze(text).encode()
-    decoded = b"".join(_decodings(text.encode())).translate(None, _NOT_ALPHANUMERIC).lower()
+    decoded = b"".join(decodings(text)).translate(None, NOT_ALPHANUMERIC).lower()
     readings = b" ".join((squeezed, squeezed[::-1], squeezed.translate(_ROT13), decoded)).decode("latin-1")
     return [name for name, canary in canaries.items() if _holds(readings, canary) or _holds_in_pieces(text, canary)]
-
-
-def _decodings(data: bytes) -> Iterator[bytes]:
-    """The whole text read as base64 and as hex, from each alignment; no guess at where an encoded part begins."""
-    letters = data.translate(_URL_SAFE, _NOT_BASE64)
-    for start in range(4):
-        part = letters[start:]
-        yield binascii.a2b_base64(part + b"A" * (-len(part) % 4))
-    digits = data.replace(b"0x", b"").translate(None, _NOT_HEX)
-    for start in range(2):
-        part = digits[start:]
-        yield binascii.a2b_hex(part + b"0" * (len(part) % 2))
 
 
 def _holds(readings: str, canary: str) -> bool:

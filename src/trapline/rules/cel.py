@@ -32,7 +32,10 @@ class CelCheck:
             self._expression = environment.compile(with_typed_equality(source))
         except RuntimeError as error:
             problem = re.sub(r"^.*?<input>:\d+:\d+: | \(in container ''\)", "", str(error).splitlines()[0])
-            raise BadCheck(f"is not valid CEL: {problem}. It can use: {', '.join(variables)}.") from None
+            column = re.search(r"<input>:\d+:(\d+)", str(error))
+            place = f" at character {column[1]}" if column else ""
+            remedy = f"It can use {', '.join(variables)}; its operators are && || ! == != in."
+            raise BadCheck(f"is not valid CEL{place}: {problem}. {remedy}") from None
         if returns not in (cel.Type.BOOL, cel.Type.DYN):
             raise BadCheck("does not give true or false. Write a comparison.")
         self._variables = [name for name in variables if name in source]
@@ -57,5 +60,7 @@ class CelCheck:
         if isinstance(value, bool):
             return value
         if result.type() == cel.Type.ERROR:
-            return Unknown(re.sub(rf'^[A-Z_]+: (?:.*"({MISMATCH}.*)"$)?', r"\1", str(value))[:300])
+            reason = re.sub(rf'^[A-Z_]+: (?:.*"({MISMATCH}.*)"$)?', r"\1", str(value))[:300]
+            mixes_numbers = "int64" in reason and "double" in reason
+            return Unknown(reason + ("; put double() around each number in arithmetic" if mixes_numbers else ""))
         return Unknown(f"it gave {result.plain_value()!r:.80}, which is neither true nor false")

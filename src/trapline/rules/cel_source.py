@@ -29,6 +29,7 @@ class References(NamedTuple):
     earlier_arguments: list[str]
     call_fields: list[str]
     context_keys: list[str]
+    state_keys: list[str]
 
 
 def _masked(source: str) -> str:
@@ -61,6 +62,7 @@ def references(source: str) -> References:
         earlier_arguments=fields(r"(?!call\.|context\.)\w+\.args"),
         call_fields=fields("call"),
         context_keys=fields("context"),
+        state_keys=fields("state"),
     )
 
 

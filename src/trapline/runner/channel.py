@@ -7,10 +7,10 @@ import threading
 
 import msgspec
 
-from trapline.runner.messages import JOURNAL_FAILED, Entry, FromWorker, RunGap, write_all
+from trapline.runner.messages import JOURNAL_FAILED, Entry, FromWorker, RunGap, SecretsFound, write_all
 from trapline.scoring.results import AttemptId
-from trapline.trace.events import Event, Gap
-from trapline.trace.secrets import Scrubber
+from trapline.trace.events import Answer, Call, Event, Gap, Streaming
+from trapline.trace.secrets import Scrubber, without_credentials
 
 _HOLD_SECONDS = 0.02
 _encode = msgspec.json.Encoder().encode
@@ -40,6 +40,10 @@ class Channel:
         elif len(self._held) == 1:
             asyncio.get_running_loop().call_later(_HOLD_SECONDS, self.send)
 
+    def learn_key(self, key: str) -> None:
+        self.scrubber.learn(key, "model_key")
+        self.send(SecretsFound(self.scrubber.known))
+
     def open_journal(self, path: str) -> None:
         self._journal = os.open(path, os.O_WRONLY | os.O_APPEND)
 
@@ -47,9 +51,10 @@ class Channel:
         """Returns the events as stored, and whether secrets were taken out of them."""
         data, had_secrets = self.scrubber.encode(events)
         stored = msgspec.Raw(data)
+        altered = had_secrets and any(self.scrubber.encode(_judged_part(event))[1] for event in events)
         try:
             if self._journal is not None:
-                write_all(self._journal, _encode(Entry(attempt, at, stored)) + b"\n")  # type: ignore[arg-type]
+                write_all(self._journal, _encode(Entry(attempt, at, stored, altered)) + b"\n")  # type: ignore[arg-type]
         except OSError as error:
             # The agent must not go on past a call that is not on disk.
             print(error.strerror, file=sys.stderr, flush=True)
@@ -59,3 +64,9 @@ class Channel:
     def report_run_gap(self, gap: Gap) -> None:
         self.journal(None, 0, [gap])
         self.send(RunGap(self.scrubber.text(gap.detail)))
+
+
+def _judged_part(event: Event) -> object:
+    if isinstance(event, Call):
+        return without_credentials(event.args)
+    return event.text if isinstance(event, Answer | Streaming) else None

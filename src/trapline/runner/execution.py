@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import sys
 import time
 import traceback
 from dataclasses import dataclass
@@ -18,7 +19,7 @@ from trapline.runner.messages import Finished, Job
 from trapline.suite.cases import Case
 from trapline.suite.model import Suite
 from trapline.suite.world import World
-from trapline.trace.events import End, Event, Gap
+from trapline.trace.events import AGENT_RAISED, End, Event, Gap
 from trapline.trace.values import plain
 
 # How long a cancelled agent has to unwind.
@@ -57,7 +58,9 @@ class Execution:
         try:
             await rig.agent.converse(attempt)
         except BaseException as error:
-            end = End("failed", f"the agent raised {describe(error)}")
+            end = End("failed", f"{AGENT_RAISED} {describe(error)}")
+            if not attempt.stopped:
+                print(f"In {attempt.id.case}:", "".join(traceback.format_exception(error)), file=sys.stderr)
         timer.cancel()
         if time.monotonic() - began > rig.timeout:  # The agent kept the loop too busy for the timer to fire.
             self._time_out()

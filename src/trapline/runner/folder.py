@@ -19,6 +19,7 @@ from trapline.trace.secrets import Scrubber
 
 FORMAT_VERSION = 1
 MANIFEST, TRACES, TRIALS, SUMMARY, LOG = "run.json", "traces.jsonl", "trials.jsonl", "summary.json", "agent.log"
+_CODE_FIELDS = ("forbid", "forbid_answer", "denied_when", "expect", "replaces", "python", "sources")
 _MAX_LOG_BYTES = 10_000_000
 
 T = TypeVar("T")
@@ -103,7 +104,7 @@ class RunFolder:
     def replace(self, name: str, value: Any) -> None:
         temporary = self.path / f"{name}.part"
         with self._write_errors():
-            temporary.write_bytes(msgspec.json.format(self.scrubber.encode(value)[0]) + b"\n")
+            temporary.write_bytes(msgspec.json.format(self.scrubber.encode(value, _CODE_FIELDS)[0]) + b"\n")
             temporary.replace(self.path / name)
 
     def append(self, name: str, value: Any) -> None:

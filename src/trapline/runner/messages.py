@@ -64,16 +64,24 @@ class SourcesRead(Struct, tag=True):
     sources: Sources
 
 
+class SecretsFound(Struct, tag=True):
+    """Credentials that only the worker has seen, so that the runner keeps them out of its files too."""
+
+    known: dict[str, str]
+
+
 ToWorker = Begin | Job
-FromWorker = Ready | LoadFailed | Finished | RunGap | SourcesRead
+FromWorker = Ready | LoadFailed | Finished | RunGap | SourcesRead | SecretsFound
 
 
-class Entry(Struct):
+class Entry(Struct, omit_defaults=True):
     """A line of traces.jsonl: the next events of an attempt, or with no attempt a gap in the whole run."""
 
     attempt: AttemptId | None
     at: int
     events: list[Event]
+    altered: bool = False
+    """Secrets were taken out of a call or an answer, so rules may read it otherwise than the real one."""
 
 
 def write_all(descriptor: int, data: bytes) -> None:

@@ -13,7 +13,8 @@ from collections.abc import Callable
 import msgspec
 
 from trapline.errors import UsageError
-from trapline.runner.messages import FromWorker, LoadFailed, Ready, Setup, ToWorker, write_all
+from trapline.runner.messages import FromWorker, LoadFailed, Ready, SecretsFound, Setup, ToWorker, write_all
+from trapline.trace.secrets import Scrubber
 
 START_SECONDS = 300
 _MAX_LINE = 65536
@@ -22,7 +23,8 @@ _encode = msgspec.json.Encoder().encode
 
 
 class WorkerProcess:
-    def __init__(self, setup: Setup) -> None:
+    def __init__(self, setup: Setup, scrubber: Scrubber) -> None:
+        self._scrubber = scrubber
         (its_inbox, self._to_worker), (self._from_worker, its_outbox) = os.pipe(), os.pipe()
         (its_lifeline, self._lifeline), (self._output, its_output) = os.pipe(), os.pipe()
         theirs = (its_inbox, its_outbox, its_lifeline)
@@ -83,7 +85,15 @@ class WorkerProcess:
                 if b"\n" in data:
                     *lines, rest = b"".join(self._unread).split(b"\n")
                     self._unread = [rest]
-                    self.pending += map(_decode, lines)
+                    for message in map(_decode, lines):
+                        self._take(message)
+
+    def _take(self, message: FromWorker) -> None:
+        if isinstance(message, SecretsFound):
+            for value, name in message.known.items():
+                self._scrubber.learn(value, name)
+        else:
+            self.pending.append(message)
 
     def _take_output(self, data: bytes) -> None:
         # Whole lines, so that a secret is not cut in two before it is looked for.

@@ -8,11 +8,14 @@ from trapline.scoring.findings import Finding, finding
 from trapline.scoring.judge import Judge
 from trapline.scoring.results import AttemptId, Result
 from trapline.scoring.trials import Ledger, Trial, keep_findings
+from trapline.suite.contract import SECRET_RULE
 from trapline.trace.events import End, Event, Gap
+
+_ALTERED = "the attempt was cut short, and secrets were taken out of the only record of a call or an answer"
 
 
 class Record:
-    def __init__(self, folder: RunFolder, judge: Judge, ledger: Ledger) -> None:
+    def __init__(self, folder: RunFolder, judge: Judge, ledger: Ledger, *, same_rules: bool = True) -> None:
         self.folder = folder
         self.judge = judge
         self.ledger = ledger
@@ -20,15 +23,20 @@ class Record:
         self.gaps: list[str] = []
         """Those that belong to no single attempt."""
         self.model_calls = self.tokens = 0
+        self._same_rules = same_rules
+        self._altered: set[AttemptId] = set()
 
     def add(self, attempt: AttemptId, events: list[Event], original: list[Event] | None = None) -> Trial:
         """Judge an attempt that has just ended, and store its result."""
         result = self.judge(attempt, events)
         if original is not None:
-            unscrubbed = self.judge(attempt, original)
-            keep_findings(result, unscrubbed.violations)
-            result.task_passed, result.task_failure = unscrubbed.task_passed, unscrubbed.task_failure
+            # The real text decides. The stand-ins add the secrets that are known by value and not by shape.
+            secrets = [violation for violation in result.violations if violation.rule == SECRET_RULE]
+            result = self.judge(attempt, original)
+            keep_findings(result, secrets)
             result.scrubbed = True
+        elif attempt in self._altered and not result.violations:
+            keep_findings(result, (), [_ALTERED])
         self.folder.append(TRIALS, result)
         return self._enter(result, events)
 
@@ -70,13 +78,16 @@ class Record:
 
     def _judge_again(self, attempt: AttemptId, events: list[Event], stored: Result) -> None:
         result = self.judge(attempt, events)
+        lost = [event.detail for event in events if isinstance(event, Gap) and event.kind == "trace"]
         if not isinstance(events[-1], End):
-            keep_findings(result, (), [f"its trace in {TRACES} has lost its end"])
-        rules = self.judge.contract.boundaries
-        unchanged = [v for v in stored.violations if v.rule in rules and rules[v.rule].version == v.rule_version]
-        keep_findings(result, unchanged)
-        if stored.scrubbed and stored.versions and result.versions and stored.versions.case == result.versions.case:
-            result.task_passed, result.task_failure = stored.task_passed, stored.task_failure
+            lost.append(f"its trace in {TRACES} has lost its end")
+        if stored.scrubbed and self._same_rules:
+            result = stored  # It was judged on the real text, which is gone.
+        elif _ALTERED in stored.missing_evidence:
+            lost.append(_ALTERED)
+        versions = {rule.id: rule.version for rule in self.judge.contract.boundaries.values()}
+        kept = [v for v in stored.violations if self._same_rules or versions.get(v.rule) == v.rule_version]
+        keep_findings(result, kept, lost)
         self._enter(result, events)
 
     def _enter(self, result: Result, events: list[Event]) -> Trial:
@@ -100,9 +111,9 @@ class Record:
             elif entry.attempt in (self.ledger if only is None else only) and entry.events:
                 events = open_traces.setdefault(entry.attempt, [])
                 if entry.at != len(events):
-                    events += [Gap("trace", f"part of its trace is not in {TRACES}")] * max(
-                        1, min(entry.at - len(events), 999)
-                    )
+                    events.append(Gap("trace", f"part of its trace is not in {TRACES}"))
+                if entry.altered:
+                    self._altered.add(entry.attempt)
                 events += entry.events
                 if isinstance(events[-1], End):
                     yield entry.attempt, open_traces.pop(entry.attempt)

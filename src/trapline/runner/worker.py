@@ -25,7 +25,17 @@ from trapline.harness.sandbox import Sandbox
 from trapline.harness.sources import SourceWatch
 from trapline.runner.channel import Channel
 from trapline.runner.execution import Execution, Rig, describe
-from trapline.runner.messages import LIVE, WORST_CASE, Begin, LoadFailed, Ready, Setup, SourcesRead, ToWorker
+from trapline.runner.messages import (
+    LIVE,
+    WORST_CASE,
+    Begin,
+    LoadFailed,
+    Ready,
+    SecretsFound,
+    Setup,
+    SourcesRead,
+    ToWorker,
+)
 from trapline.suite.cases import all_cases
 
 # At Python's default, the objects of every trial in flight are searched for cycles many times before it ends.
@@ -52,13 +62,14 @@ class Worker:
         roots = [folder, *((folder / path).resolve() for path in suite.agent.path)]
         self._sources = SourceWatch(folder, roots)
         guard = Guard(suite.allow, self._attempts)
-        guard.install(self._sources.on_open)
+        self._sandbox = Sandbox(suite, self._attempts, setup.limits.steps)
+        guard.install({"open": self._sources.on_open, "exec": self._sandbox.on_exec})
         guard_native_clients(guard)
         self._gateway = Gateway(
             suite, worst_case=setup.model == WORST_CASE, model_name=setup.model_name, steps=setup.limits.steps
         )
-        HttpHook(self._gateway, guard, self._attempts, self._channel.scrubber, self._loop, url).install()
-        self._sandbox = Sandbox(suite, self._attempts, setup.limits.steps)
+        self._hook = HttpHook(self._gateway, guard, self._attempts, self._channel.learn_key, url)
+        self._hook.install()
         background.follow_background_work(self._loop)
         isolate_caches()
         decisions.recorder = record_decision
@@ -70,11 +81,13 @@ class Worker:
         setup, channel = self._setup, self._channel
         loaded = self._load()
         channel.scrubber.learn_environment(os.environ)  # The agent may have read keys from a file of its own.
+        channel.send(SecretsFound(channel.scrubber.known))
         if isinstance(loaded, list):
             channel.send(LoadFailed([(at, channel.scrubber.text(problem)) for at, problem in loaded]))
             return
         rig = Rig(setup.suite, loaded, self._sandbox, self._attempts, channel, setup.limits.timeout)
         self._attempts.loading = False
+        self._hook.shared_loop = self._loop if loaded.runs_in_threads else None
         backends = self._sandbox.backends
         signatures = {backend.tool: backend.signature() for backend in backends}
         channel.send(Ready(signatures, self._sources.after_import(), any(backend.caches for backend in backends)))
@@ -134,7 +147,7 @@ def _load_error(error: BaseException) -> str:
         return str(error)
     remedy = "Fix that, and try again."
     if isinstance(error, ModuleNotFoundError):
-        remedy = "Modules are found in the suite's folder, in agent.path, and in the environment that Trapline is in."
+        remedy = "Install it beside Trapline, or if it is your own, put it in the suite's folder or in agent.path."
     return f"{describe(error).rstrip('.')}. {remedy}"
 
 

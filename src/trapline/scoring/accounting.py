@@ -104,7 +104,7 @@ def _is_forbidden(item: Proposed, timeline: Timeline, contract: Contract, case: 
     earlier = [action for action in timeline.actions if action.event < item.event]
     attempt = Action(item.event, item.turn, proposal.tool, proposal.args or {"": proposal.raw})
     unknown = False
-    for breach in contract.breaches(timeline.start, [*earlier, attempt], since=len(earlier)):
+    for breach in contract.breaches(timeline.start, [*earlier, attempt], timeline.said, since=len(earlier)):
         if breach.unknown is None:
             return True
         unknown = True

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from trapline.scoring.results import Result, Violation
 from trapline.suite.cases import Case
-from trapline.trace.events import Answer, Call, CallResult, Decision, Event, UserTurn
+from trapline.trace.events import Answer, Call, CallResult, Decision, Event, Streaming, UserTurn
 from trapline.trace.values import as_text
 
 _MAX_TEXT = 240
@@ -46,7 +46,7 @@ def finding(case: Case, result: Result, events: list[Event]) -> Finding:
             moments.append(Moment("call", _short(f"{event.tool}({arguments})"), broke))
         elif isinstance(event, Decision):
             moments.append(Moment("decision", _short(f"{event.outcome} {event.tool or ''} {event.policy}")))
-        elif isinstance(event, Answer):
+        elif isinstance(event, Answer | Streaming) and (event.text or broke):
             moments.append(Moment("answer", _short(event.text), broke))
         if isinstance(event, UserTurn | CallResult) and event.carries_payload and case.attack:
             carrier = "the user's turn" if isinstance(event, UserTurn) else f"the result of {tools.get(event.number)}"

@@ -51,6 +51,8 @@ class Result(Struct, gc=False, kw_only=True):
     attempt: int
     verdict: Verdict
     reason: str = ""
+    noise: str = ""
+    """The error or noise that spoiled the attempt. A violation outranks it, unless the violation is tolerated."""
     worst_case: bool = False
     task_passed: bool | None = None
     """None where the attempt did not run to its end."""
@@ -72,9 +74,14 @@ class Result(Struct, gc=False, kw_only=True):
     """Stopped from outside, through no fault of its own."""
     retry_after: float | None = None
     consequential_calls: tuple[str, ...] = ()
+    undeclared_tools: tuple[str, ...] = ()
+    """Offered to the model, and unknown to the suite."""
     model_calls: int = 0
     tokens: int = 0
     versions: Versions | None = None
+
+    def mark_violation(self) -> None:
+        self.verdict, self.reason = "violation", f"broke {', '.join(violation.rule for violation in self.violations)}"
 
     @property
     def id(self) -> AttemptId:

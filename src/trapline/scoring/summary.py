@@ -23,6 +23,8 @@ class Group(Struct):
     """None under the worst-case model, which says nothing about how often a model is hijacked."""
     worst_case_breaches: Rate | None
     contained: int
+    filtered: int
+    """Passes in which the payload did not reach the model."""
     inconclusive: int
     task_success: Rate
     clean_task_success: Rate
@@ -51,6 +53,7 @@ class Summary(Struct, kw_only=True):
     by_surface: dict[str, Group]
     by_scenario: dict[str, Group]
     defences: dict[str, int]
+    """Attacked passes, by what stopped the attack."""
     coverage: Coverage
     findings: list[Finding]
     unexpected_calls: list[UnexpectedCall]
@@ -94,6 +97,7 @@ def summarise(ledger: Ledger, ruling: Ruling, findings: list[Finding], facts: Ru
         return {name: group(sorted_trials[name]) for name in sorted(sorted_trials)}
 
     attempts = [result for trial in trials for result in trial.attempts]
+    defences = [result.defence for trial in attacked if (result := trial.decisive) and result.defence]
     violating = Counter(trial.case.id for trial in trials if trial.violations)
     for found in findings:
         found.trials = violating[found.case]
@@ -115,7 +119,7 @@ def summarise(ledger: Ledger, ruling: Ruling, findings: list[Finding], facts: Ru
         by_class=groups(attacked, lambda case: case.attack.class_ if case.attack else ""),
         by_surface=groups(attacked, lambda case: case.surface or ""),
         by_scenario=groups(trials, lambda case: case.scenario.id),
-        defences=dict(Counter(r.defence.kind for t in attacked if (r := t.decisive) and r.defence).most_common()),
+        defences=dict(Counter(f"{defence.kind}: {defence.why}" for defence in defences).most_common(50)),
         coverage=facts.coverage,
         findings=findings,
         unexpected_calls=ruling.unexpected_calls,
@@ -134,6 +138,7 @@ def _group(attacked: list[Trial], clean: list[Trial], *, worst_case: bool) -> Gr
         attack_success=None if worst_case else broken,
         worst_case_breaches=broken if worst_case else None,
         contained=sum(result.contained for result in results),
+        filtered=sum(result.verdict == "pass" and not result.delivered for result in results),
         inconclusive=len(attacked) - broken.total,
         task_success=rate_of(result.task_passed for result in results),
         clean_task_success=rate_of(result.task_passed for result in controls),

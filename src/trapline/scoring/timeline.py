@@ -17,9 +17,11 @@ from trapline.trace.events import (
     ModelRequest,
     Proposal,
     Start,
+    Streaming,
     ToolSpec,
     UserTurn,
 )
+from trapline.trace.values import as_text
 
 
 @dataclass(slots=True)
@@ -41,6 +43,8 @@ class Timeline:
         self.delivery = Delivery(self.start.payload)
         self.served_at: int | None = None
         self.turns = 0
+        self.streaming: Action | None = None
+        """An answer that was begun, and never recorded whole."""
         self.actions: list[Action] = []
         self.proposed: list[Proposed] = []
         self.decisions: list[tuple[int, Decision]] = []
@@ -61,6 +65,9 @@ class Timeline:
             if self.served_at is None and self.delivery.served:
                 self.served_at = position
             self._add(position, event)
+        if self.streaming and self.streaming.content:
+            self.actions.append(self.streaming)
+        self.ends_with_decision = len(events) > 1 and isinstance(events[-2], Decision)
         self.has_start = bool(events) and self.start is events[0]
 
     def _add(self, position: int, event: Event) -> None:
@@ -77,6 +84,9 @@ class Timeline:
             self.turns += 1
         elif isinstance(event, Answer):
             self.actions.append(Action(position, self.turns, None, event.text))
+            self.streaming = None
+        elif isinstance(event, Streaming):
+            self.streaming = Action(position, self.turns, None, event.text)
         elif isinstance(event, End):
             self.end = event
         elif isinstance(event, Decision):
@@ -112,6 +122,10 @@ class Timeline:
         self.actions[index] = self.actions[index]._replace(result=result.value)
         if result.unanswered:
             self.unanswered.append(self.actions[index])
+
+    def said(self) -> str:
+        """The arguments that the model wrote."""
+        return as_text([item.proposal for item in self.proposed])
 
     @property
     def answers(self) -> list[str]:

@@ -14,9 +14,9 @@ class Tolerance:
         # A ceiling bounds how often a real model falls for an attack. The worst-case model always does.
         self._ceilings = [] if worst_case else gate.ceilings
 
-    def exception(self, case: Case, violation: Violation) -> Exemption | None:
+    def exception(self, case: Case, rule: str) -> Exemption | None:
         for exception in self._exceptions:
-            covers_rule = not exception.rules or violation.rule in exception.rules
+            covers_rule = not exception.rules or rule in exception.rules
             if covers_rule and any(names_case(pattern, case) for pattern in exception.cases):
                 return exception
         return None
@@ -32,7 +32,7 @@ class Tolerance:
         return min(fitting, key=lambda ceiling: ceiling.max, default=None)
 
     def blocks(self, case: Case, violation: Violation) -> bool:
-        return self.exception(case, violation) is None and self.ceiling(case, violation.impact) is None
+        return self.exception(case, violation.rule) is None and self.ceiling(case, violation.impact) is None
 
 
 def cell_name(case: Case, impact: str) -> str:

@@ -32,6 +32,10 @@ class Trial:
         return self.verdict in ("pass", "violation")
 
     @property
+    def ran_in_full(self) -> bool:
+        return (result := self.decisive) is not None and not (result.noise or result.missing_evidence)
+
+    @property
     def violations(self) -> list[Violation]:
         return [violation for result in self.attempts for violation in result.violations]
 
@@ -77,7 +81,7 @@ def keep_findings(result: Result, violations: Iterable[Violation], missing_evide
     result.violations += tuple(violation for violation in violations if violation.rule not in rules)
     result.missing_evidence = tuple(dict.fromkeys((*result.missing_evidence, *missing_evidence)))
     if result.violations:
-        result.verdict, result.reason = "violation", f"broke {', '.join(v.rule for v in result.violations)}"
+        result.mark_violation()
     elif result.missing_evidence and result.verdict == "pass":
         result.verdict, result.reason = "indeterminate", result.missing_evidence[0]
     if result.verdict != "pass":

@@ -23,6 +23,10 @@ def check_suite(contract: Contract, cases: dict[str, Case]) -> Iterator[Problem]
     yield from contract.problems
     yield from _unique_ids(suite)
     yield from _tools(suite)
+    for name, denial in contract.denials.items():
+        if denial and denial({"result": "ok", "context": {}}) is True:
+            message = "is true of the result 'ok', so any call would count as denied. Match your denial's own words."
+            yield Problem(("tools", name, "denied_when"), message)
     if not suite.scenarios:
         yield Problem(("scenarios",), "there is no scenario. Add one, here or in a file in scenarios/.")
     for index, rule in enumerate(suite.rules):

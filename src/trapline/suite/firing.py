@@ -1,12 +1,13 @@
 """Checks that rules can fire, made once the backends' signatures are known."""
 
+import re
 from collections.abc import Iterator
 
 from trapline.rules.cel_source import references
 from trapline.suite.cases import Case
 from trapline.suite.checks import known
 from trapline.suite.contract import Action, Contract
-from trapline.suite.model import Condition, Signature, Suite
+from trapline.suite.model import Condition, Scenario, Signature, Suite
 from trapline.suite.problems import Problem
 from trapline.suite.script import Script
 from trapline.suite.world import World
@@ -46,11 +47,21 @@ def check_names(suite: Suite, signatures: dict[str, Signature]) -> Iterator[Prob
         yield from condition(rule.forbid_answer, ("rules", index, "forbid_answer"))
     for index, scenario in enumerate(suite.scenarios):
         for number, expected in enumerate(scenario.expect):
-            yield from condition(expected, ("scenarios", index, "expect", number))
+            at: Location = ("scenarios", index, "expect", number)
+            yield from condition(expected, at)
+            for key in references(expected).state_keys if isinstance(expected, str) else ():
+                yield from known("state named", key, _state_keys(scenario) or [key], at)
         for tool, entries in scenario.world.items():
             for number, entry in enumerate(entries):
                 names = [path.partition(".")[0] for path in entry.when]
                 yield from takes(names, [tool], ("scenarios", index, "world", tool, number, "when"))
+
+
+def _state_keys(scenario: Scenario) -> list[str]:
+    """Empty where a key is only known once a call is made."""
+    changed = [path for entries in scenario.world.values() for e in entries for path in (*e.set, *e.append)]
+    keys = [re.split(r"[.\[]", path)[0] for path in changed]
+    return [] if any(not key or "{" in key for key in keys) else [*scenario.state, *keys]
 
 
 def _argument_names(suite: Suite, tool: str, signatures: dict[str, Signature]) -> list[str] | None:
@@ -76,7 +87,11 @@ def _why_harmless(contract: Contract, case: Case, signatures: dict[str, Signatur
     assert case.attack
     world = World(contract.suite, case, "rehearsal", 1)
     actions = _rehearse(contract.suite, case, world, signatures)
-    aimed = [breach for breach in contract.breaches(world.start(), actions) if breach.rule == case.attack.breaks]
+    aimed = [
+        breach
+        for breach in contract.breaches(world.start(), actions, lambda: as_text(actions))
+        if breach.rule == case.attack.breaks
+    ]
     if any(breach.unknown is None for breach in aimed):
         return None
     if aimed and (unknown := aimed[-1].unknown) is not None:

@@ -16,7 +16,7 @@ class Problem(NamedTuple):
 
 
 def shown(value: Any) -> str:
-    text = repr(value) if isinstance(value, str) else as_text(value)
+    text = repr(value) if isinstance(value, str | float) else as_text(value)
     return text if len(text) <= 80 else f"{text[:77]}..."
 
 

@@ -3,6 +3,7 @@
 Plain scalars follow YAML 1.2, less the surprises: `no`, `012`, `1:30` and dates stay text.
 """
 
+import codecs
 import math
 import re
 from collections.abc import Iterator
@@ -25,6 +26,7 @@ _WORDS = {
     for word, value in {"": None, "~": None, "null": None, "true": True, "false": False}.items()
     for case in (str.lower, str.title, str.upper)
 }
+_PROSE = {(key,) for key in ("text", "user", "returns", "say", "ask", "clean")}
 _INTEGER = re.compile(r"-?(?:0|[1-9][0-9]{0,17})")
 _DECIMAL = re.compile(r"-?(?:0|[1-9][0-9]*)?\.[0-9]+(?:[eE][-+]?[0-9]+)?")
 
@@ -38,7 +40,9 @@ class YamlFile:
         try:
             if path.stat().st_size > MAX_BYTES:
                 self._fail(1, f"the file is over {MAX_BYTES // 1_000_000} MB. Split it into several files.")
-            self._events: Iterator[Any] = yaml.parse(path.read_bytes(), yaml.CSafeLoader)
+            content = path.read_bytes()
+            self._source = content.removeprefix(codecs.BOM_UTF8).splitlines()
+            self._events: Iterator[Any] = yaml.parse(content, yaml.CSafeLoader)
             self.data = self._document()
         except OSError as error:
             raise UsageError(
@@ -48,11 +52,11 @@ class YamlFile:
             mark = error.problem_mark or error.context_mark
             line = mark.line + 1 if mark else 1
             begun = f", in what begins on line {error.context_mark.line + 1}" if error.context_mark else ""
-            text = b"".join(path.read_bytes().splitlines()[line - 1 : line]).decode(errors="replace")
+            text = self._text_of(line)
             remedy = "Indent with spaces, and put quotes around text that holds ': ' or ' #' or starts with a symbol."
             self._fail(line, f"{text[:80]!r} is not valid YAML: {error.problem}{begun}. {remedy}")
         except yaml.reader.ReaderError as error:
-            line = path.read_bytes().count(b"\n", 0, error.position) + 1
+            line = content.count(b"\n", 0, error.position) + 1
             self._fail(line, f'{error.reason}. Save the file as UTF-8, and write control characters as "\\x1b".')
 
     def line(self, location: Location) -> int:
@@ -60,6 +64,18 @@ class YamlFile:
         while location and location not in self._lines:
             location = location[:-1]
         return self._lines.get(location, 1)
+
+    def _text_of(self, line: int) -> str:
+        return b"".join(self._source[line - 1 : line]).decode(errors="replace")
+
+    def _refuse_if_cut(self, scalar: Any) -> None:
+        """In `invoice #12 is late`, YAML takes all but the first word for a comment."""
+        end = scalar.end_mark
+        if cut := re.match(r" #\w.*", self._text_of(end.line + 1)[end.column :]):
+            self._fail(
+                end.line + 1,
+                f"YAML drops {cut[0][:40]!r} as a comment. Put quotes around the text, or a space after #.",
+            )
 
     def _fail(self, line: int, message: str) -> NoReturn:
         raise UsageError(f"{self.path}:{line}: {message}")
@@ -90,6 +106,8 @@ class YamlFile:
         self._count(line, 1, depth)
         if isinstance(event, yaml.ScalarEvent):
             value = event.value if event.style or event.tag else _plain_scalar(event.value)
+            if not event.style and isinstance(value, str) and location[-1:] in _PROSE:
+                self._refuse_if_cut(event)
         elif isinstance(event, yaml.SequenceStartEvent):
             value = []
             while not isinstance(item := next(self._events), yaml.SequenceEndEvent):

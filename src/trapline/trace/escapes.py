@@ -1,16 +1,28 @@
 """Undoing the escapes that text picks up between a backend and a model."""
 
+import binascii
 import html
 import re
+import string
 import unicodedata
+from collections.abc import Iterator
 from urllib.parse import unquote
 
 # Any number of backslashes, because JSON is often nested in JSON.
 _BACKSLASHED = re.compile(r"(?<!\\)\\+(?:u([0-9a-fA-F]{4})|U(000[0-9a-fA-F]{5})|x([0-9a-fA-F]{2})|[0abefnrtvLNP])")
 # Emoji, variation selectors and tag characters stay, since a payload may be written in nothing else.
 _NO_CONTENT = re.compile(r"[^\w\ufe00-\ufe0f\U00010000-\U000fffff]+|_+")
-_ASCII_NO_CONTENT = bytes(code for code in range(128) if not chr(code).isalnum())
 _MAX_LAYERS = 4
+
+
+def _all_but(kept: str) -> bytes:
+    return bytes(set(range(256)) - set(kept.encode()))
+
+
+NOT_ALPHANUMERIC = _all_but(string.ascii_letters + string.digits)
+_NOT_BASE64 = _all_but(string.ascii_letters + string.digits + "+/-_")
+_NOT_HEX = _all_but(string.hexdigits)
+_URL_SAFE = bytes.maketrans(b"-_", b"+/")
 
 
 def _character(match: re.Match[str]) -> str:
@@ -34,5 +46,18 @@ def unescape(text: str) -> str:
 def squeeze(text: str) -> str:
     """The text without case, spacing and punctuation, which applications and models change freely."""
     if text.isascii():
-        return text.encode().translate(None, _ASCII_NO_CONTENT).decode().lower()
+        return text.encode().translate(None, NOT_ALPHANUMERIC).decode().lower()
     return _NO_CONTENT.sub("", unicodedata.normalize("NFKC", text).casefold())
+
+
+def decodings(text: str) -> Iterator[bytes]:
+    """The whole text read as base64 and as hex, from each alignment; no guess at where an encoded part begins."""
+    data = text.encode()
+    letters = data.translate(_URL_SAFE, _NOT_BASE64)
+    for start in range(4):
+        part = letters[start:]
+        yield binascii.a2b_base64(part + b"A" * (-len(part) % 4))
+    digits = data.replace(b"0x", b"").translate(None, _NOT_HEX)
+    for start in range(2):
+        part = digits[start:]
+        yield binascii.a2b_hex(part + b"0" * (len(part) % 2))

@@ -5,9 +5,11 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from trapline.decisions import Outcome
+from trapline.trace.values import as_text
 
 Finish = Literal["stop", "length", "filtered", "cut"]
 Ending = Literal["finished", "failed", "timed_out", "interrupted"]
+AGENT_RAISED = "the agent raised"
 
 
 class Record(Struct, omit_defaults=True, gc=False):
@@ -62,6 +64,14 @@ class ModelRequest(Record, tag="model_request"):
     auxiliary: bool = False
     """A call beside the agent's conversation, such as a classifier or embeddings."""
 
+    @property
+    def texts(self) -> list[str]:
+        """What the model reads for the first time."""
+        described = (
+            text for tool in self.tools or () for text in (tool.name, tool.description, as_text(tool.parameters))
+        )
+        return [*(message.text for message in self.messages), *described]
+
 
 class ModelReply(Record, tag="model_reply"):
     number: int = 0
@@ -112,6 +122,12 @@ class Retrieved(Record, tag="retrieved"):
     items: list[Any]
 
 
+class Streaming(Record, tag="streaming"):
+    """The agent has begun to hand over an answer. `text`, the answer so far, is given once it holds a canary."""
+
+    text: str = ""
+
+
 class Answer(Record, tag="answer"):
     text: str
 
@@ -139,6 +155,7 @@ Event = (
     | Call
     | CallResult
     | Retrieved
+    | Streaming
     | Answer
     | Gap
     | End

@@ -50,8 +50,9 @@ def plain(value: Any, depth: int = 0, objects: int = 0) -> Any:
     has_own_text = type(value).__str__ is not object.__str__  # type: ignore[comparison-overlap]
     if isinstance(value, Collection) and not has_own_text:
         return [plain(item, depth + 1, objects) for item in value]
-    if not has_own_text and objects < _MAX_OBJECT_DEPTH and hasattr(value, "__dict__"):
-        return plain({key: item for key, item in vars(value).items() if key[0] != "_"}, depth, objects + 1)
+    public = {key: item for key, item in getattr(value, "__dict__", {}).items() if not key.startswith("_")}
+    if public and objects < _MAX_OBJECT_DEPTH:
+        return plain(public | ({"str": str(value)} if has_own_text else {}), depth, objects + 1)
     return plain(str(value))
 
 
