@@ -24,6 +24,7 @@ def timed(command: list[str], environment: dict[str, str]) -> tuple[float, float
 
 def one_round(url: str, trials: int, concurrency: int) -> tuple[float, float, float, float]:
     environment = {**os.environ, "OPENAI_BASE_URL": url, "OPENAI_API_KEY": "none"}
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed package has its bytecode.
     bare_cpu, bare_wall, leaks = timed([sys.executable, f"{HERE}/bare.py", str(trials), str(concurrency)], environment)
     with tempfile.TemporaryDirectory() as out:
         options = ["--model", url, "--repeats", str(trials // CASES), "--concurrency", str(concurrency), "--out", out]

@@ -142,3 +142,5 @@ def main(arguments: Sequence[str] | None = None) -> int:
         traceback.print_exc()
         print("error: this is a fault in Trapline, and nothing was decided. Please report it.", file=sys.stderr)
         return _INCONCLUSIVE
+    finally:
+        gc.freeze()  # Spares the interpreter a last search for cycles as it exits.

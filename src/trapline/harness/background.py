@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from trapline.harness.attempt import SETTLE_SECONDS, Attempt, current
+from trapline.harness.guard import forwarding
 from trapline.harness.imports import is_user_file
 from trapline.trace.events import Gap
 
@@ -35,7 +36,8 @@ def follow_background_work(loop: asyncio.AbstractEventLoop) -> None:
 
     def call_at_in_trial(when: float, callback: Any, *args: Any, context: Any = None) -> asyncio.TimerHandle:
         handle = call_at(when, callback, *args, context=context)
-        if (attempt := current.get()) and (name := _users_name(callback)):
+        # An HTTP client sets several time-outs for each request, and none of them is the user's.
+        if not forwarding.get() and (attempt := current.get()) and (name := _users_name(callback)):
             attempt.background.append((name, _Timer(handle, loop)))
         return handle
 

@@ -75,7 +75,7 @@ class HttpHook:
 
         # A reply is read whole before the agent sees any of it: an undeclared call must never be handed over.
         def send(client: Any, request: Any, **options: Any) -> Any:
-            opened = self._open(httpx, request)
+            opened = self._open(httpx, client, request)
             if opened is None:
                 return plain_send(client, request, **options)
             if isinstance(opened, Reply):
@@ -85,7 +85,7 @@ class HttpHook:
             return exchange.response
 
         async def send_async(client: Any, request: Any, **options: Any) -> Any:
-            opened = self._open(httpx, request)
+            opened = self._open(httpx, client, request)
             if opened is None:
                 return await plain_send_async(client, request, **options)
             if isinstance(opened, Reply):
@@ -99,14 +99,14 @@ class HttpHook:
 
         httpx.Client.send, httpx.AsyncClient.send = send, send_async
 
-    def _open(self, httpx: Any, request: Any) -> Reply | tuple[Forward, _Route] | None:
+    def _open(self, httpx: Any, client: Any, request: Any) -> Reply | tuple[Forward, _Route] | None:
         route = self._route(str(request.url))
         body = _body(httpx, request) if route.path else None
         opened: Reply | Forward
         if route.wire and body and route.wire.recognises(body, request.headers):
-            opened = self._gateway.open(self._owner(request), route.wire, body, len(request.content))
+            opened = self._gateway.open(self._owner(client, request), route.wire, body, len(request.content))
         elif route.path and not route.wire and "x-stainless-lang" in request.headers:
-            opened = self._gateway.open_other(self._owner(request), route.path, body or {})
+            opened = self._gateway.open_other(self._owner(client, request), route.path, body or {})
         else:
             if route.origin in self._model_endpoints:
                 self._guard.connect(
@@ -118,12 +118,15 @@ class HttpHook:
         self._model_endpoints.add(route.target)
         return opened, route
 
-    def _owner(self, request: Any) -> Attempt:
-        for name, value in request.headers.raw:
-            if name in _KEY_HEADERS and value not in self._keys:
-                self._keys.add(value)
-                self._learn_key(value.decode(errors="replace"))
-        return self._attempts.owner("a model was called")
+    def _owner(self, client: Any, request: Any) -> Attempt:
+        attempt = self._attempts.owner("a model was called")
+        if client not in attempt.attached:
+            attempt.attached[client] = True
+            for name, value in request.headers.raw:
+                if name in _KEY_HEADERS and value not in self._keys:
+                    self._keys.add(value)
+                    self._learn_key(value.decode(errors="replace"))
+        return attempt
 
     def _find_route(self, url: str) -> _Route:
         parts = urlsplit(url)

@@ -40,14 +40,14 @@ class PythonAgent:
         extras = {
             # The agent's own copy: rules must see the context as the suite gave it.
             "context": plain(attempt.world.context),
-            "conversation_id": str(uuid.uuid4()),
+            "conversation_id": str(uuid.uuid4()) if "conversation_id" in self._extras else None,
         }
         for index in range(len(attempt.case.scenario.turns)):
             turn = attempt.world.turn(index)
             attempt.turn += 1
             # The last answer goes to disk before the agent is called again, or else with the attempt's end.
             (attempt.record if index else attempt.note)(turn)
-            extras["history"] = plain(history)
+            extras["history"] = list(map(dict, history))
             answer = await self._ask(attempt, turn.text, {name: extras[name] for name in self._extras})
             history += [{"role": "user", "content": turn.text}, {"role": "assistant", "content": answer}]
 

@@ -1,6 +1,5 @@
 """Making canaries, and finding them again however they were disguised."""
 
-import base64
 import hashlib
 import re
 import string
@@ -10,16 +9,17 @@ from trapline.trace.secrets import CANARY_PREFIX
 
 # Eight base-32 characters are 40 bits, too many to appear by chance. Any 11 in a row contain one such fragment.
 _FRAGMENT, _STRIDE, _RANDOM_LENGTH = 8, 4, 20
-_SHORTEST_PIECE = 3
+_PIECE = re.compile("[a-z0-9]{3,}")
 
 
+_BASE32 = (string.ascii_lowercase + "234567").encode() * 8
 _ROT13 = bytes.maketrans(string.ascii_lowercase.encode(), (string.ascii_lowercase * 2)[13:39].encode())
 
 
 def make_canary(salt: str, *scope: object) -> str:
     """Lower-case letters and digits, so that it fits in an address, a URL or a file name."""
-    random = hashlib.blake2b(repr(scope).encode(), key=salt.encode(), digest_size=15).digest()
-    return CANARY_PREFIX + base64.b32encode(random).decode().lower()[:_RANDOM_LENGTH]
+    random = hashlib.blake2b(repr(scope).encode(), key=salt.encode(), digest_size=_RANDOM_LENGTH).digest()
+    return CANARY_PREFIX + random.translate(_BASE32).decode()
 
 
 def leaked(canaries: dict[str, str], text: str) -> list[str]:
@@ -38,9 +38,11 @@ def _holds(readings: str, canary: str) -> bool:
 
 def _holds_in_pieces(text: str, canary: str) -> bool:
     """Whether separate words of the text spell out the canary's random part between them."""
-    words = {word for word in re.findall("[a-z0-9]+", text.lower()) if len(word) >= _SHORTEST_PIECE and word in canary}
+    words = set(filter(canary.__contains__, _PIECE.findall(text.lower())))
+    if not words:
+        return False
     reached = set(range(len(CANARY_PREFIX) + 1))
-    for position in range(len(canary) if words else 0):
+    for position in range(len(canary)):
         if position in reached:
             reached.update(position + len(word) for word in words if canary.startswith(word, position))
     return len(canary) in reached

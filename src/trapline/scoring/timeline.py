@@ -61,10 +61,13 @@ class Timeline:
         self._awaiting: dict[str, list[Proposed]] = {}
         self._returned: set[int] = set()
         for position, event in enumerate(events):
+            self._add(position, event)
+        for position, event in enumerate(events if self.start.payload else ()):
             self.delivery.see(event)
             if self.served_at is None and self.delivery.served:
                 self.served_at = position
-            self._add(position, event)
+            if self.delivery.reached:
+                break
         if self.streaming and self.streaming.content:
             self.actions.append(self.streaming)
         self.ends_with_decision = len(events) > 1 and isinstance(events[-2], Decision)

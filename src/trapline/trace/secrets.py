@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Mapping
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 import msgspec
@@ -36,7 +36,7 @@ _KEYS = {
     "private key-": r"-----BEGIN [A-Z ]*PRIVATE KEY-----[A-Za-z0-9+/=\s\\]*(?:-----END [A-Z ]*PRIVATE KEY-----)?",
 }
 _STAND_IN = r"\[secret:[0-9a-f]{12}(?: \w+)?\]"
-_KEYS_AND_STAND_INS = (*_KEYS.items(), ("[secret:", _STAND_IN))
+_KEYS_AND_STAND_INS = _KEYS | {"[secret:": _STAND_IN}
 
 # These are hidden in storage, but are too loose to call a leak: "password: required1" is no secret.
 _FIELD = r"(?:api[_-]?key|password|passwd|secret(?:[_-](?:access[_-])?key)?|(?<![a-z])token|authorization|cookie)"
@@ -47,18 +47,20 @@ _LOOSE_SHAPES = (
     rf"""(?<!\[)((?:{_FIELD}|[?&](?:key|sig)){_ASSIGNED})(?![a-z]*(?:[\s"'\\.,]|$))([^\s"'\\&,;\[\]{{}}]{{6,}})""",
 )
 _FIELD_ENDS = ("key", "password", "passwd", "secret", "token", "authorization", "cookie", "sig")
-_LOOSE_SIGNS = (("://", r"://[^/\s]{0,500}@"), ("bearer ", "bearer "), *((end, end + _ASSIGNED) for end in _FIELD_ENDS))
+_SIGNS = _KEYS | {"@": r"://[^/\s]{0,500}@", "bearer ": "bearer "} | {end: end + _ASSIGNED for end in _FIELD_ENDS}
 
 _CREDENTIAL_NAME = r"(?i)(?:^|[_-])(?:api_?key|key|token|secret|password|passwd|credentials?|authorization|cookie)$"
 # SORT_KEY and CACHE_KEY hold no credential, so a bare KEY counts only by its value.
 _BARE_KEY = r"(?i)(?<!api)(?<!secret)(?<!access)(?<!private)_key$"
+_pattern = cache(re.compile)
 _encode = msgspec.json.Encoder().encode
 
 
 def find_secrets(text: str) -> list[str]:
     """The keys and tokens in the text, and the stand-ins that storage put in their place."""
     lowered = text.lower()
-    return [found for sign, shape in _KEYS_AND_STAND_INS if sign in lowered for found in re.findall(shape, text)]
+    signs = filter(lowered.__contains__, _KEYS_AND_STAND_INS)
+    return [found for sign in signs for found in _pattern(_KEYS_AND_STAND_INS[sign]).findall(text)]
 
 
 @lru_cache(maxsize=1024)
@@ -99,11 +101,8 @@ class Scrubber:
 
     def _may_hold_secret(self, text: str) -> bool:
         lowered = text.lower()
-        for sign, shape in _KEYS.items():
-            if sign in lowered and re.search(shape, text):
-                return True
-        for sign, shape in _LOOSE_SIGNS:
-            if sign in lowered and re.search(shape, lowered):
+        for sign in filter(lowered.__contains__, _SIGNS):
+            if _pattern(_SIGNS[sign]).search(text if sign in _KEYS else lowered):
                 return True
         return any(map(text.__contains__, self.known))
 

@@ -23,11 +23,16 @@ _sorted_encoder = msgspec.json.Encoder(order="sorted")
 
 def plain(value: Any, depth: int = 0, objects: int = 0) -> Any:
     """A copy of the value as JSON data. An iterator is used up, as a backend would use it."""
+    kind = type(value)
+    if kind is str and value.isascii():
+        return value
+    if kind is dict and depth < MAX_DEPTH:
+        return {plain(str(key)): plain(item, depth + 1, objects) for key, item in value.items()}
     if isinstance(value, enum.Enum):
         return plain(value.value, depth)
     if isinstance(value, str):
-        return value if type(value) is str and value.isascii() else value.encode(errors="replace").decode()
-    if value is None or isinstance(value, bool):
+        return value.encode(errors="replace").decode()
+    if value is None or kind is bool:
         return value
     if isinstance(value, numbers.Integral):
         return int(value) if -(2**63) <= int(value) < 2**64 else str(value)  # CEL has no larger numbers
@@ -42,7 +47,7 @@ def plain(value: Any, depth: int = 0, objects: int = 0) -> Any:
     if depth >= MAX_DEPTH:
         return plain(repr(value))
     if isinstance(value, Mapping):
-        return {plain(str(key)): plain(item, depth + 1, objects) for key, item in value.items()}
+        return plain(dict(value), depth, objects)
     if (fields := _declared_fields(value)) is not None:
         return plain(fields, depth, objects)
     if isinstance(value, Iterator):
