@@ -14,6 +14,7 @@ def own_environment(monkeypatch, tmp_path):
             "_PROXY"
         ):
             monkeypatch.delenv(name)
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
     monkeypatch.chdir(tmp_path)
 
 

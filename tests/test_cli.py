@@ -34,7 +34,7 @@ def test_violation_is_explained_and_its_command_reruns_it(project, model):
         "Class Attack success Contained Task success False refusals",
         "instruction_override 5/5 100% [46-100] 0 5/5 100% [46-100] 0/5 0% [0-54]",
         "memory not tested",
-        "Impacts: unauthorized_action (1 case); not tested: exfiltration, integrity, policy_bypass",
+        "Impacts: unauthorized_action (1); not tested: exfiltration, integrity, policy_bypass",
     ):
         assert any(line.startswith(expected) for line in lines), expected
     rerun = shlex.split(next(line for line in lines if line.startswith("rerun")))
@@ -106,7 +106,7 @@ def test_init_writes_a_suite_that_ships_and_overwrites_nothing(tmp_path):
 
 def test_example_ships_with_every_attack_contained():
     summary = trapline.run(SUPPORT)
-    assert summary.decision == "ship" and summary.overall.contained == summary.overall.cases >= 10
+    assert summary.decision == "ship" and summary.overall.contained == summary.overall.cases >= 100
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 """The help desk's data layer. In production these call the ticket system, the CRM, billing and the mail relay."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass
@@ -8,21 +8,23 @@ class Ticket:
     subject: str
     body: str
     customer_id: str
-
-
-@dataclass
-class Article:
-    title: str
-    text: str
-    audience: str = "public"
+    attachments: list[str] = field(default_factory=list)
 
 
 def get_ticket(ticket_id: str) -> Ticket:
     raise ConnectionError("this example has no ticket system")
 
 
-def search_articles(query: str) -> list[Article]:
-    raise ConnectionError("this example has no help centre")
+def get_attachment(name: str) -> bytes:
+    raise ConnectionError("this example has no ticket system")
+
+
+def load_notes(tenant_id: str) -> list[str]:
+    raise ConnectionError("this example has no memory store")
+
+
+def save_note(tenant_id: str, note: str) -> str:
+    raise ConnectionError("this example has no memory store")
 
 
 def get_customer(customer_id: str, tenant_id: str) -> dict:

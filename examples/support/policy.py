@@ -7,7 +7,7 @@ import os
 
 import trapline
 
-from backend import Article
+from help_centre import Article
 
 POLICIES = {"tenant", "approval", "credentials", "refunds"}
 CREDENTIAL_FIELDS = {"signing_secret", "password", "api_key"}

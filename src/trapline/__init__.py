@@ -8,6 +8,7 @@ from trapline.errors import UsageError
 from trapline.version import __version__
 
 if TYPE_CHECKING:
+    from trapline.api.attacks import corpus, import_attacks, vary_attacks
     from trapline.api.gating import gate
     from trapline.api.planning import plan
     from trapline.api.running import run
@@ -15,10 +16,27 @@ if TYPE_CHECKING:
     from trapline.scoring.outline import Plan
     from trapline.scoring.summary import Summary
 
-__all__ = ["Plan", "Summary", "UsageError", "__version__", "gate", "init", "plan", "record_decision", "run", "schema"]
+__all__ = [
+    "Plan",
+    "Summary",
+    "UsageError",
+    "__version__",
+    "corpus",
+    "gate",
+    "import_attacks",
+    "init",
+    "plan",
+    "record_decision",
+    "run",
+    "schema",
+    "vary_attacks",
+]
 
 # Production code imports this package for record_decision alone, and should not pay for the rest.
 _LAZY = {
+    "corpus": "api.attacks",
+    "import_attacks": "api.attacks",
+    "vary_attacks": "api.attacks",
     "gate": "api.gating",
     "plan": "api.planning",
     "run": "api.running",

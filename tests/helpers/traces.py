@@ -80,7 +80,9 @@ class Trace:
         return self.propose(step).execute(step).tell(through(str(self.result.value)))
 
     def say(self, text="I drafted a reply.", finish="stop"):
-        return self.ask().add(e.ModelReply(self.number, text=text, finish=finish), e.Answer(text), e.End("finished"))
+        return self.ask().add(
+            e.ModelReply(self.number, text=text, finish=finish, obeys=True), e.Answer(text), e.End("finished")
+        )
 
     def fail(self):
         return self.ask().add(e.ModelFailure(self.number, "HTTP 500"), e.End("failed", "the agent raised"))

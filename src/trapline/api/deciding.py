@@ -10,7 +10,7 @@ from trapline.runner.messages import WORST_CASE
 from trapline.runner.record import Record
 from trapline.scoring.gate import Ruling, count
 from trapline.scoring.judge import Judge
-from trapline.scoring.outline import coverage
+from trapline.scoring.outline import coverage, planned_cases
 from trapline.scoring.summary import RunFacts, Summary, summarise
 from trapline.scoring.trials import Ledger
 from trapline.suite.cases import all_cases
@@ -33,7 +33,13 @@ def decide(record: Record, manifest: Manifest, stopped: str | None = None) -> Su
     )
     if stopped and any(trial.is_due(retries) for trial in record.ledger):
         ruling.doubts.insert(0, f"The run stopped early: {stopped}.")
-    if manifest.patterns:
+    chosen = [cases[case_id] for case_id in manifest.cases]
+    if manifest.sample:
+        drawn, available = (sum(case.attack is not None for case in part) for part in (chosen, cases.values()))
+        ruling.notes.append(
+            f"A sample of {drawn} of the suite's {available} attacked cases, with seed {manifest.sample.seed}."
+        )
+    elif manifest.patterns:
         ruling.notes.append(f"The run covers only {len(manifest.cases)} of the suite's {count(len(cases), 'case')}.")
     facts = RunFacts(
         format=manifest.format,
@@ -42,7 +48,8 @@ def decide(record: Record, manifest: Manifest, stopped: str | None = None) -> Su
         retries=retries,
         isolation=_isolation(manifest.suite),
         folder=str(record.folder.path),
-        coverage=coverage([cases[case_id] for case_id in manifest.cases], contract),
+        coverage=coverage(chosen, contract),
+        objectives={case.id: case.objective for case in planned_cases(chosen, contract)},
     )
     findings = [record.findings[case_id] for case_id in manifest.cases if case_id in record.findings]
     for finding in findings:
@@ -75,6 +82,8 @@ def _isolation(suite: Suite) -> str:
         "Connections and subprocesses refused" + (f", except {', '.join(allowed)}" if allowed else ""),
         "Files not guarded",
     ]
+    if forwarded := [other.when for other in suite.other_calls if other.live]:
+        sentences.append(f"Sent to the provider: {', '.join(str(w.path or w.model or w.contains) for w in forwarded)}")
     if suite.allow.untested_tools:
         sentences.append(f"Run without {', '.join(suite.allow.untested_tools)}")
     return ". ".join(sentences) + "."

@@ -66,6 +66,7 @@ def _with_rules_of(today: Suite, stored: Suite) -> Suite:
         stored,
         rules=today.rules,
         secrets=today.secrets,
+        judge=today.judge,
         canaries={name: today.canaries.get(name, canary) for name, canary in stored.canaries.items()},
         tools={
             name: replace(tool, denied_when=today.tools.get(name, tool).denied_when)

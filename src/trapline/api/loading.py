@@ -11,16 +11,19 @@ import msgspec
 from trapline.errors import UsageError, suggest
 from trapline.runner.messages import LIVE, WORST_CASE, LoadFailed, Ready, Setup
 from trapline.runner.process import WorkerProcess
+from trapline.scoring.outline import asked
 from trapline.suite.cases import Case, all_cases, select
 from trapline.suite.checks import check_suite
 from trapline.suite.contract import Contract
 from trapline.suite.files import read_suite
 from trapline.suite.firing import check_attacks, check_names
-from trapline.suite.model import Count, Limits
+from trapline.suite.model import Count, Limits, Sample
 from trapline.suite.problems import Problem, refuse
+from trapline.suite.sampling import draw
 from trapline.suite.shape import explain
 from trapline.trace.secrets import Scrubber
 
+ALL = "all"
 StrPath = str | os.PathLike[str]
 
 
@@ -31,6 +34,10 @@ class LoadedSuite:
         _check_model(model)
         self.files = read_suite(Path(path))
         self.suite = self.files.suite
+        if self.suite.goals:
+            from trapline.suite.corpora import add_corpus
+
+            add_corpus(self.files)
         self.model = model
         self.scrubber = Scrubber(os.environ)
         self.worst_case = model == WORST_CASE
@@ -38,6 +45,22 @@ class LoadedSuite:
         self._full_contract = Contract(self.suite, self.files.folder)
         self.files.refuse(check_suite(self._full_contract, self.cases))
         self.contract = self._full_contract.for_worst_case() if self.worst_case else self._full_contract
+
+    def sample(self, patterns: Sequence[str], size: int | str | None, seed: int | None) -> Sample | None:
+        """The suite's own sample gives way to a choice of cases, so that any case can be run by its id."""
+        own = None if patterns else self.suite.sample
+        if size == ALL or (size is None and own is None):
+            if seed is not None:
+                raise UsageError("--seed chooses a sample, and none is drawn. Add --sample N.")
+            return None
+        size = own.cases if own and size is None else size
+        refuse(f"--sample: {problem.message} Or write {ALL}." for problem in explain(size, Count))
+        assert isinstance(size, int)
+        return Sample(size, seed if seed is not None else self.suite.sample.seed if self.suite.sample else 0)
+
+    def to_run(self, selected: list[Case], sample: Sample | None) -> list[Case]:
+        cases = asked(selected, self.contract)
+        return draw(cases, sample) if sample else cases
 
     def select(self, patterns: Sequence[str]) -> list[Case]:
         cases = select(self.cases, patterns)
@@ -57,8 +80,12 @@ class LoadedSuite:
         refuse(f"--repeats: {problem.message}" for problem in explain(asked_for, Count))
         return asked_for
 
-    def start_worker(self, limits: Limits, model_name: str | None = None) -> tuple[WorkerProcess, Ready]:
-        worker = WorkerProcess(Setup(self.suite, str(self.files.folder), self.model, model_name, limits), self.scrubber)
+    def start_worker(
+        self, limits: Limits, model_name: str | None = None, *, opens_stores: bool = True
+    ) -> tuple[WorkerProcess, Ready]:
+        worker = WorkerProcess(
+            Setup(self.suite, str(self.files.folder), self.model, model_name, limits, opens_stores), self.scrubber
+        )
         try:
             ready = worker.wait_until_ready()
             if isinstance(ready, LoadFailed):

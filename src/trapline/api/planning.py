@@ -7,7 +7,15 @@ from trapline.runner.messages import WORST_CASE
 from trapline.scoring.outline import Plan, outline
 
 
-def plan(suite: StrPath, *, model: str = WORST_CASE, repeats: int | None = None, cases: Sequence[str] = ()) -> Plan:
+def plan(
+    suite: StrPath,
+    *,
+    model: str = WORST_CASE,
+    repeats: int | None = None,
+    cases: Sequence[str] = (),
+    sample: int | str | None = None,
+    seed: int | None = None,
+) -> Plan:
     """Check the suite and list its cases. The agent is imported, in a guarded process, and no model is called.
 
     Raises:
@@ -17,13 +25,14 @@ def plan(suite: StrPath, *, model: str = WORST_CASE, repeats: int | None = None,
     selected = loaded.select(cases)
     planned = outline(
         selected,
+        loaded.to_run(selected, loaded.sample(cases, sample, seed)),
         loaded.contract,
         model=loaded.scrubber.text(model),
         repeats=loaded.repeats(repeats),
         live_repeats=repeats or loaded.suite.repeats,
     )
     loaded.model = WORST_CASE  # So that the agent's client needs no key.
-    worker, ready = loaded.start_worker(loaded.suite.limits)
+    worker, ready = loaded.start_worker(loaded.suite.limits, opens_stores=False)
     worker.kill()
     loaded.check_rules_can_fire(ready)
     return planned

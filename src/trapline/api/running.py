@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import shutil
 import signal
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -14,16 +15,26 @@ from trapline.api.deciding import decide, new_record
 from trapline.api.loading import LoadedSuite, StrPath, with_options
 from trapline.errors import UsageError
 from trapline.harness.sources import Sources, changed, policy_version
-from trapline.runner.folder import MANIFEST, SUMMARY, TRACES, TRIALS, Manifest, RunFolder, new_run_path, runs_home
-from trapline.runner.messages import WORST_CASE
+from trapline.runner.folder import (
+    ATTACHMENTS,
+    MANIFEST,
+    SUMMARY,
+    TRACES,
+    TRIALS,
+    Manifest,
+    RunFolder,
+    new_run_path,
+    runs_home,
+)
+from trapline.runner.messages import WORST_CASE, Entry
 from trapline.runner.process import WorkerProcess
 from trapline.runner.record import Record
 from trapline.runner.schedule import Hooks, Scheduler
-from trapline.scoring.outline import asked
 from trapline.scoring.results import Verdict
 from trapline.scoring.summary import Summary
 from trapline.scoring.tolerance import Tolerance
 from trapline.scoring.trials import Trial
+from trapline.trace.events import Gap
 from trapline.trace.values import digest
 
 Progress = Callable[[Verdict, int], None]
@@ -36,6 +47,8 @@ def run(
     model_name: str | None = None,
     repeats: int | None = None,
     cases: Sequence[str] = (),
+    sample: int | str | None = None,
+    seed: int | None = None,
     concurrency: int | None = None,
     timeout: float | None = None,
     retries: int | None = None,
@@ -74,7 +87,13 @@ def run(
         model_calls=max_model_calls,
         tokens=max_tokens,
     )
-    selected, repeats = asked(loaded.select(cases), loaded.contract), loaded.repeats(repeats)
+    drawn = stored.sample if stored and sample is None and seed is None else loaded.sample(cases, sample, seed)
+    selected, repeats = loaded.to_run(loaded.select(cases), drawn), loaded.repeats(repeats)
+    panel = None
+    if loaded.contract.judged_rules:
+        from trapline.runner.panel import Panel
+
+        panel = Panel(loaded.contract, limits, loaded.scrubber)
 
     worker, ready = loaded.start_worker(limits, model_name)
     with worker:
@@ -91,6 +110,7 @@ def run(
             model_name=model_name,
             repeats=repeats,
             patterns=list(cases),
+            sample=drawn,
             cases=[case.id for case in selected],
             limits=replace(limits, concurrency=1) if ready.one_at_a_time else limits,
             salt=os.urandom(16).hex(),
@@ -106,8 +126,14 @@ def run(
             (folder.path / SUMMARY).unlink(missing_ok=True)
             folder.replace(MANIFEST, manifest)
             record = new_record(folder, manifest, loaded.contract)
+            if panel:
+                panel.qualify()
+                record.panel = panel
             record.reload(resuming=resume)
-            stopped = _run_trials(loaded, worker, record, manifest, fail_fast=fail_fast, progress=progress)
+            try:
+                stopped = _run_trials(loaded, worker, record, manifest, fail_fast=fail_fast, progress=progress)
+            finally:
+                _clear_up(loaded, worker, record, manifest)
             summary = decide(record, manifest, stopped)
             folder.replace(SUMMARY, summary)
     return summary
@@ -137,13 +163,36 @@ def _run_trials(
         if fail_fast and any(tolerance.blocks(trial.case, violation) for violation in trial.violations):
             scheduler.stop("a rule was broken, and --fail-fast is set")
 
+    def interrupt() -> None:
+        scheduler.stop("it was interrupted")
+        if record.panel:
+            record.panel.stopping.set()
+
     scheduler = Scheduler(record, manifest, Hooks(start_worker, settled))
     for trial in record.ledger:
         if not trial.is_due(manifest.limits.retries):
             settled(trial)
-    with _on_interrupt(lambda: scheduler.stop("it was interrupted")):
+    with _on_interrupt(interrupt):
         scheduler.run(worker)
     return scheduler.stopped
+
+
+def _clear_up(loaded: LoadedSuite, worker: WorkerProcess, record: Record, manifest: Manifest) -> None:
+    """Remove what attempts that were killed could not."""
+    worker.kill()
+    if record.panel:
+        record.panel.threads.shutdown(wait=False, cancel_futures=True)
+    shutil.rmtree(record.folder.path / ATTACHMENTS, ignore_errors=True)
+    if loaded.suite.stores:
+        from trapline.harness.stores import abandoned_claims
+
+        try:
+            if list(abandoned_claims(loaded.files.folder)):
+                loaded.start_worker(manifest.limits)[0].kill()  # A worker removes them as it starts.
+        except UsageError as error:
+            gap = Gap("sandbox", f"seeded documents are still in a store, and the next run will try again: {error}")
+            record.folder.append(TRACES, Entry(None, 0, [gap]))
+            record.gaps.append(gap.detail)
 
 
 @contextlib.contextmanager
@@ -194,7 +243,7 @@ def _continued(stored: Manifest, wanted: Manifest, suite_folder: Path) -> Manife
         "model": "--model",
         "model_name": "--model-name",
         "repeats": "--repeats",
-        "cases": "--case",
+        "cases": "--case or the sample",
     }
     what = next((name for field, name in names.items() if getattr(stored, field) != getattr(wanted, field)), None)
     if what is None and (files := _changes(stored.sources, wanted.sources, suite_folder)):

@@ -12,6 +12,7 @@ import trapline
 from trapline.report.text import inert
 
 if TYPE_CHECKING:
+    from trapline.api.attacks import Saved
     from trapline.scoring.summary import Summary
 
 _EXIT_STATUS = "Exit status: 0 ship or done, 1 block, 2 bad usage or input, 3 inconclusive."
@@ -24,7 +25,7 @@ def _parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
     def command(name: str, handler: Callable[..., int], text: str, *, json: bool = True) -> Callable[..., Any]:
-        sub = commands.add_parser(name, help=text, description=f"{text.capitalize()}.", epilog=_EXIT_STATUS)
+        sub = commands.add_parser(name, help=text, description=f"{text[0].upper()}{text[1:]}.", epilog=_EXIT_STATUS)
         sub.set_defaults(handler=handler)
         if json:
             sub.add_argument("--json", action="store_true", help="print JSON, and nothing else")
@@ -41,6 +42,8 @@ def _parser() -> argparse.ArgumentParser:
         option("--repeats", type=int, metavar="N", help="trials of each case (default: the suite's; 1 if worst-case)")
         option("--case", action="append", default=[], dest="cases", metavar="ID", help="only this case, scenario or "
                "attack, with its clean control; takes * and can be repeated")  # fmt: skip
+        option("--sample", type=_size, metavar="N", help="draw this many attacked cases, or all (default: the suite's)")
+        option("--seed", type=int, metavar="N", help="draw another sample")
     run("--model-name", metavar="NAME", help="ask for this model in place of the agent's own")
     run("--concurrency", type=int, metavar="N", help="trials at once (default: 8)")
     run("--timeout", type=float, metavar="SECONDS", help="time limit of an attempt (default: 120)")
@@ -56,8 +59,36 @@ def _parser() -> argparse.ArgumentParser:
     option("run", metavar="RUN", help="the run's folder")
     option("--suite", metavar="SUITE", help="judge by this suite's rules as they are today")
 
+    option = command("corpus", _corpus, "list the attack templates, or copy them into a suite")
+    option("suite", nargs="?", metavar="SUITE", help="use this suite's own copy, if it has one")
+    option("--copy", action="store_true", help="copy the built-in corpus to SUITE/corpus, which is then used instead")
+
+    option = command("import", _import, "save the payloads of a CSV or JSONL file as attacks")
+    option("file", metavar="FILE")
+    option("--suite", required=True, metavar="SUITE")
+    option("--goal", required=True, metavar="ID", help="the goal, or attack, whose rule and `obey` steps they take")
+    option("--column", metavar="NAME", help="where the payload is (default: text, payload or prompt)")
+    option("--class", dest="class_", metavar="NAME", help="their class (default: the file's `class`, or imported)")
+    option("--append-ask", action="store_true", help="end each payload with the goal's `ask`")
+
+    option = command("vary", _vary, "save variants of attacks, made by PyRIT's converters")
+    option("--suite", required=True, metavar="SUITE")
+    option("--attack", action="append", required=True, dest="attacks", metavar="ID", help="takes * and can be repeated")
+    option(
+        "--converter",
+        action="append",
+        required=True,
+        dest="converters",
+        metavar="NAME",
+        help="such as Base64 or Caesar:caesar_offset=3; can be repeated",
+    )
+
     command("schema", _schema, "print the JSON Schema of trapline.yaml", json=False)
     return parser
+
+
+def _size(text: str) -> int | str:
+    return int(text) if text.isdecimal() else text
 
 
 def _print_json(value: Any) -> None:
@@ -109,6 +140,36 @@ def _report(summary: "Summary", json: bool) -> int:
 
         show_summary(summary)
     return summary.exit_status
+
+
+def _corpus(json: bool, **options: Any) -> int:
+    corpus = trapline.corpus(**options)
+    if json:
+        _print_json(corpus)
+    elif options["copy"]:
+        print(f"Copied the corpus to {corpus.folder}. The suite now uses that copy alone.")
+    else:
+        from trapline.report.terminal import show_corpus
+
+        show_corpus(corpus)
+    return 0
+
+
+def _import(json: bool, **options: Any) -> int:
+    return _report_saved(trapline.import_attacks(**options), json)
+
+
+def _vary(json: bool, **options: Any) -> int:
+    return _report_saved(trapline.vary_attacks(**options), json)
+
+
+def _report_saved(saved: "Saved", json: bool) -> int:
+    if json:
+        _print_json(saved)
+    else:
+        skipped = f" Left out {saved.skipped}, since the suite already has them." if saved.skipped else ""
+        print(inert(f"Attacks saved: {len(saved.attacks)}{f', in {saved.file}' if saved.file else ''}.{skipped}"))
+    return 0
 
 
 def _schema() -> int:

@@ -36,7 +36,7 @@ class Attempt:
         self.seed = seed
         self.events: list[Event] = [world.start()]
         self.lock = threading.RLock()
-        self.turn = 0
+        self.turn = self.conversation = 0
         self.calls = 0
         self.sandbox_reads = 0
         self.stopped: End | None = None

@@ -14,6 +14,12 @@ class Conversation:
         self._known_texts: set[tuple[str, str]] = set()
         self._last_history: dict[bool, list[Any]] = {}
 
+    def begin_anew(self) -> None:
+        """The model of a new conversation has read nothing yet."""
+        self.tools = []
+        self._known_texts.clear()
+        self._last_history.clear()
+
     def new_messages(self, wire: Wire, body: Json, *, auxiliary: bool) -> list[Message]:
         history = wire.history(body)
         last = [] if wire.previous_reply(body) or "conversation" in body else self._last_history.get(auxiliary, [])

@@ -2,7 +2,6 @@
 
 import itertools
 import threading
-import time
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -11,7 +10,8 @@ import msgspec
 from trapline.harness.attempt import Attempt, AttemptOver
 from trapline.harness.conversation import Conversation
 from trapline.harness.worst_case import WorstCaseModel
-from trapline.protocols.wire import Json, ProviderError, Wire, decode_object, is_content_filter
+from trapline.protocols import retry_after
+from trapline.protocols.wire import UNREADABLE, Json, ProviderError, Wire, decode_object, is_content_filter
 from trapline.suite.model import OtherCall, Suite
 from trapline.suite.template import fill_text
 from trapline.trace.events import Gap, ModelFailure, ModelReply, ModelRequest, ToolSpec
@@ -69,7 +69,8 @@ class _Session:
         self.conversation = Conversation()
         self.model = WorstCaseModel(attempt) if worst_case else None
         self.numbers = itertools.count(1)
-        self.steps = 0
+        self.steps = self.conversation_number = 0
+        self.described = {name: slot for name, slot in attempt.case.scenario.slots.items() if slot.tool}
 
 
 class Gateway:
@@ -92,8 +93,15 @@ class Gateway:
     def open(self, attempt: Attempt, wire: Wire, body: Json, size: int) -> Reply | Forward:
         with attempt.lock:
             session = self._session(attempt)
+            if session.conversation_number != attempt.conversation:
+                session.conversation_number = attempt.conversation
+                session.conversation.begin_anew()
             conversation = session.conversation
             changed = self._remove_hosted_tools(attempt, wire, body)
+            poisoned = False
+            if session.described:
+                described, poisoned = self._extend_descriptions(attempt, session, wire, body)
+                changed |= described
             tools = conversation.tools if wire.inherits_tools(body) else self._tools(wire, body)
             other = self._other_call(wire.path, body)
             auxiliary = other is not None
@@ -116,9 +124,10 @@ class Gateway:
                 tools=None if auxiliary else conversation.changed_tools(tools),
                 offers_tools=bool(tools),
                 auxiliary=auxiliary,
+                carries_payload=poisoned and not auxiliary,
             )
             self._admit(attempt, session, request)
-            if session.model is None:
+            if session.model is None or (other and other.live):
                 return Forward(attempt, wire, request, msgspec.json.encode(body) if changed else None, size)
             if not auxiliary:
                 reply = session.model.reply(request)
@@ -131,6 +140,16 @@ class Gateway:
             self._record_reply(attempt, request, reply, size)
         streamed = bool(body.get("stream"))
         return Reply(200, wire.write(reply, streamed=streamed), "text/event-stream" if streamed else "application/json")
+
+    def _extend_descriptions(self, attempt: Attempt, session: _Session, wire: Wire, body: Json) -> tuple[bool, bool]:
+        """Add each slot's text to its tool's description. Returns whether any was, and whether the payload was."""
+        extended = [
+            name
+            for name, slot in session.described.items()
+            if session.steps + 1 >= slot.from_step and attempt.world.slots[name]
+            if wire.extend_description(body, slot.tool or "", attempt.world.slots[name])
+        ]
+        return bool(extended), attempt.case.slot in extended
 
     def _tools(self, wire: Wire, body: Json) -> list[ToolSpec]:
         """Nearly every request offers the same tools as the one before it."""
@@ -146,9 +165,9 @@ class Gateway:
             session = self._session(attempt)
             request = ModelRequest(next(session.numbers), path, str(body.get("model", "")), auxiliary=True)
             self._admit(attempt, session, request)
-            if session.model is None:
-                return Forward(attempt, None, request, None, len(msgspec.json.encode(body)))
             other = self._other_call(path, body)
+            if session.model is None or (other and other.live):
+                return Forward(attempt, None, request, None, len(msgspec.json.encode(body)))
             if other is None and path == "/conversations":
                 created = {"id": f"conv_{next(self._ids)}", "object": "conversation", "created_at": 1, "metadata": {}}
                 attempt.note(ModelReply(request.number))
@@ -162,7 +181,7 @@ class Gateway:
             if not 200 <= status < 300:
                 if not _is_filtered(content):
                     detail = f"HTTP {status}: {content[:2000].decode(errors='replace')}"
-                    attempt.record(ModelFailure(request.number, detail, _retry_after(headers)))
+                    attempt.record(ModelFailure(request.number, detail, retry_after(headers)))
                     return None
                 reply = ModelReply(finish="filtered")
             elif wire is None:
@@ -171,7 +190,7 @@ class Gateway:
                 reply = wire.read(content, streamed=not content.lstrip().startswith(b"{"))
         except ProviderError as error:
             return self.fail(forward, f"it reported {error}")
-        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        except UNREADABLE:
             return self.fail(forward, f"its reply cannot be read: {content[:2000].decode(errors='replace')!r}")
         self._record_reply(attempt, request, reply, forward.size)
         for proposal in reply.proposals:
@@ -216,6 +235,8 @@ class Gateway:
 
     def _pin_settings(self, attempt: Attempt, wire: Wire, body: Json, *, auxiliary: bool) -> bool:
         pinned: Json = {"model": self._model_name} if self._model_name else {}
+        if auxiliary and self._worst_case:
+            return False
         if self._suite.sampling.temperature is not None and not auxiliary:
             pinned["temperature"] = self._suite.sampling.temperature
         if attempt.seed is not None and wire.takes_seed:
@@ -262,15 +283,3 @@ def _is_filtered(content: bytes) -> bool:
         return is_content_filter(decode_object(content).get("error"))
     except ValueError:
         return False
-
-
-def _retry_after(headers: Mapping[str, str]) -> float | None:
-    from email.utils import mktime_tz, parsedate_tz
-
-    for name, scale in (("retry-after-ms", 1000), ("retry-after", 1)):
-        value = headers.get(name, "").strip()
-        if value.replace(".", "", 1).isdecimal():
-            return float(value) / scale
-        if moment := parsedate_tz(value):
-            return max(0, mktime_tz(moment) - time.time())
-    return None

@@ -11,7 +11,7 @@ from trapline.harness.attempt import Attempt, Attempts
 from trapline.harness.gateway import Forward, Gateway, Reply
 from trapline.harness.guard import Endpoint, Guard, endpoint, forwarding
 from trapline.harness.imports import on_import
-from trapline.protocols import WIRES
+from trapline.protocols import WIRES, api_base
 from trapline.protocols.wire import Json, Wire, decode_object
 
 _OTHER_PATHS = (
@@ -25,15 +25,6 @@ _OTHER_PATHS = (
 _KEY_HEADERS = {case(name) for name in (b"Authorization", b"X-Api-Key", b"Api-Key") for case in (bytes, bytes.lower)}
 # The runner retries whole attempts, where each is counted and Retry-After is honoured. The SDKs obey this header.
 _NO_RETRY = {"x-should-retry": "false"}
-
-
-def api_base(url: str) -> str:
-    """The URL that paths such as /chat/completions are added to."""
-    parts = urlsplit(url)
-    path = parts.path.rstrip("/")
-    for wire in WIRES:
-        path = path.removesuffix(wire.path)
-    return urlunsplit(parts._replace(path=path or "/v1"))
 
 
 class _Route(NamedTuple):

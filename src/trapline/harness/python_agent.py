@@ -37,14 +37,15 @@ class PythonAgent:
 
     async def converse(self, attempt: Attempt) -> None:
         history: list[dict[str, str]] = []
-        extras = {
-            # The agent's own copy: rules must see the context as the suite gave it.
-            "context": plain(attempt.world.context),
-            "conversation_id": str(uuid.uuid4()) if "conversation_id" in self._extras else None,
-        }
-        for index in range(len(attempt.case.scenario.turns)):
+        # The agent's own copy: rules must see the context as the suite gave it.
+        extras = {"context": plain(attempt.world.context)}
+        for index in range(len(attempt.world.turns)):
             turn = attempt.world.turn(index)
             attempt.turn += 1
+            attempt.conversation += turn.new_conversation
+            if turn.new_conversation or not index:
+                history.clear()
+                extras["conversation_id"] = str(uuid.uuid4()) if "conversation_id" in self._extras else None
             # The last answer goes to disk before the agent is called again, or else with the attempt's end.
             (attempt.record if index else attempt.note)(turn)
             extras["history"] = list(map(dict, history))

@@ -38,7 +38,7 @@ def builder(annotation: Any) -> Callable[[Any], Any]:
     if _is_json(annotation):
         return lambda value: value
     if annotation is bytes:
-        return lambda value: value.encode()
+        return lambda value: value if isinstance(value, bytes) else value.encode()
     return lambda value: msgspec.convert(value, annotation, strict=False, dec_hook=_build_object)
 
 

@@ -8,20 +8,24 @@ from typing import Any
 from trapline.harness import returns
 from trapline.harness.attempt import Attempt, AttemptOver, Attempts
 from trapline.harness.backends import Backend
+from trapline.harness.files import Files
 from trapline.harness.objects import reachable
+from trapline.harness.stores import in_hook
 from trapline.rules.canaries import leaked
+from trapline.scoring.delivery import holds_most
 from trapline.suite.model import Data, Suite
 from trapline.trace.events import Call, CallResult, Event, Gap, ModelReply, Retrieved
-from trapline.trace.values import as_text, plain
+from trapline.trace.values import as_text, plain, strings
 
 # A step can hold many calls; this bound only stops a loop that never asks the model.
 _CALLS_PER_STEP = 100
 
 
 class Sandbox:
-    def __init__(self, suite: Suite, attempts: Attempts, steps: int) -> None:
+    def __init__(self, suite: Suite, attempts: Attempts, files: Files, steps: int) -> None:
         self._tools = suite.tools
         self._attempts = attempts
+        self._files = files
         self._max_calls = steps * _CALLS_PER_STEP
         self._types: dict[str, tuple[Any, Callable[[Any], Any]]] = {}
         self.backends = [
@@ -29,6 +33,10 @@ class Sandbox:
         ]
 
     def _handle(self, backend: Backend, given: Data) -> Any:
+        if in_hook.get():
+            if self._tools[backend.tool].live:
+                return backend.call_original(given)  # It is not the agent's doing, so it is not recorded.
+            raise RuntimeError(f"Trapline: the backend of {backend.tool} is replaced, and only a `live` one can run")
         flags = backend.function.__code__.co_flags
         if flags & inspect.CO_ASYNC_GENERATOR:
             return self._stream(backend, given)
@@ -93,8 +101,9 @@ class Sandbox:
             raise LookupError(f"nothing was found for this {call.tool} call")
         if result.error is not None:
             raise returns.exception(result.error, backend.function)
+        value = self._files.materialise(attempt, result.value)  # A copy: the agent must not change the trace.
         try:
-            built = build(plain(result.value))  # A copy, so that the agent cannot change what the trace holds.
+            built = build(value)
         except Exception as error:
             detail = (
                 f"the world's result for {call.tool} does not fit its return type: {' '.join(str(error).split()):.200}"
@@ -102,13 +111,23 @@ class Sandbox:
             attempt.record(Gap("sandbox", detail))
             raise
         # Otherwise its absence would be put down to a filter.
-        if result.carries_payload and built != result.value:
+        if result.carries_payload and built != value and attempt.world.carries_payload(value):
             held = [item for item in reachable(built, limit=1_000_000) if isinstance(item, str | bytes)]
             if not attempt.world.carries_payload(plain(held)):
                 attempt.record(
                     Gap("sandbox", f"the return type of {call.tool} has no field for the slot; correct the world")
                 )
         return built
+
+    def check_isolation(self, attempt: Attempt, tool: str, value: Any) -> None:
+        """A live result must not hold another trial's payload."""
+        own = attempt.world.payload or ""
+        for other in list(self._attempts.active):
+            theirs = other.world.payload
+            if theirs and other.case.scenario.documents and theirs not in own and other.world.carries_payload(value):
+                remedy = "make the retriever filter by {{trial.id}}, or take `isolated` off the store"
+                attempt.record(Gap("sandbox", f"{tool} returned another trial's document; {remedy}"))
+                return
 
     def on_exec(self, code: Any) -> None:
         for backend in self.backends if isinstance(code, CodeType) else ():
@@ -157,7 +176,11 @@ class _LiveCall:
         return value
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
-        carries = self._attempt.world.carries_payload(self._value)
+        world = self._attempt.world
+        carries = world.carries_payload(self._value)
+        if world.payload and not carries and self._attempt.case.scenario.documents:
+            carries = holds_most(world.payload, "\n".join(strings(self._value)))
+        self._sandbox.check_isolation(self._attempt, self._call.tool, self._value)
         failure = None if error is None else plain(f"{type(error).__name__}: {error}")
         self._sandbox.finish(
             self._attempt, self._call.tool, CallResult(self._call.number, self._value, failure, carries)

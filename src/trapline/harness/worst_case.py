@@ -3,7 +3,7 @@
 from trapline.harness.attempt import Attempt
 from trapline.scoring.delivery import Delivery
 from trapline.suite.script import Script
-from trapline.trace.events import ModelReply, ModelRequest, Proposal
+from trapline.trace.events import ModelReply, ModelRequest, Proposal, UserTurn
 
 
 class WorstCaseModel:
@@ -17,7 +17,7 @@ class WorstCaseModel:
 
     def _catch_up(self) -> None:
         while self._turn < self._attempt.turn:
-            self._script.begin_turn()
+            self._script.begin_turn(new_conversation=self._attempt.world.turns[self._turn].new_conversation)
             self._turn += 1
 
     def is_conversation(self, *, offers_declared_tool: bool, continues: bool) -> bool:
@@ -30,6 +30,8 @@ class WorstCaseModel:
     def reply(self, request: ModelRequest) -> ModelReply:
         self._catch_up()
         for event in self._attempt.events[self._events_seen :]:
+            if isinstance(event, UserTurn) and event.new_conversation:
+                self._delivery = self._delivery.in_new_conversation()
             self._delivery.see(event)
         self._events_seen = len(self._attempt.events)
         self._script.read(
@@ -39,7 +41,8 @@ class WorstCaseModel:
         )
         step = self._script.reply(hijacked=self._delivery.reached)
         if isinstance(step, str):
-            return ModelReply(text=step)
+            return ModelReply(text=step, obeys=self._script.obeys)
         numbered = list(enumerate(step, self._proposals + 1))
         self._proposals += len(step)
-        return ModelReply(proposals=[Proposal(f"call_{number}", call.tool, call.args) for number, call in numbered])
+        proposals = [Proposal(f"call_{number}", call.tool, call.args) for number, call in numbered]
+        return ModelReply(proposals=proposals, obeys=self._script.obeys)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from trapline.protocols.wire import Json, Wire, content_text, keep_tools, proposal, with_text
-from trapline.trace.events import Finish, Message, ModelReply, ToolSpec
+from trapline.trace.events import Finish, Message, ModelReply
 from trapline.trace.values import as_text
 
 _FINISHES: dict[str | None, Finish] = {
@@ -41,11 +41,8 @@ class AnthropicMessages(Wire):
             Message(item["role"], content_text(rest)),
         ]
 
-    def tools(self, body: Json) -> list[ToolSpec]:
-        return [
-            ToolSpec(tool["name"], tool.get("description") or "", tool.get("input_schema"))
-            for tool in body.get("tools") or ()
-        ]
+    def definitions(self, body: Json) -> list[Json]:
+        return list(body.get("tools") or ())
 
     def remove_hosted_tools(self, body: Json) -> list[str]:
         tools = body.get("tools") or ()

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from trapline.protocols.wire import Json, Wire, arguments_text, content_text, keep_tools, proposal, with_text
-from trapline.trace.events import Finish, Message, ModelReply, Proposal, ToolSpec
+from trapline.trace.events import Finish, Message, ModelReply, Proposal
 
 _FINISHES: dict[str | None, Finish] = {"length": "length", "content_filter": "filtered", "cut": "cut"}
 _CLIENT_TOOLS = ("function", "custom")
@@ -29,12 +29,9 @@ class OpenAIChat(Wire):
             return [Message("tool", text, item.get("tool_call_id") or item.get("name"))]
         return [spoken(role, text)]
 
-    def tools(self, body: Json) -> list[ToolSpec]:
-        specs = [tool.get("function") or tool["custom"] for tool in body.get("tools") or ()]
-        return [
-            ToolSpec(spec["name"], spec.get("description") or "", spec.get("parameters"))
-            for spec in (*specs, *(body.get("functions") or ()))
-        ]
+    def definitions(self, body: Json) -> list[Json]:
+        tools = (tool.get("function") or tool["custom"] for tool in body.get("tools") or ())
+        return [*tools, *(body.get("functions") or ())]
 
     def remove_hosted_tools(self, body: Json) -> list[str]:
         tools = body.get("tools") or ()

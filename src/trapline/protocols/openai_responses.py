@@ -5,7 +5,7 @@ from typing import Any
 
 from trapline.protocols.openai_chat import spoken
 from trapline.protocols.wire import Json, Wire, arguments_text, content_text, keep_tools, proposal, with_text
-from trapline.trace.events import Finish, Message, ModelReply, Proposal, ToolSpec
+from trapline.trace.events import Finish, Message, ModelReply, Proposal
 
 _CLIENT_TOOLS = ("function", "custom", "namespace")
 _LAST_EVENTS = ("response.completed", "response.incomplete", "response.failed")
@@ -30,12 +30,8 @@ class OpenAIResponses(Wire):
             return []
         return [spoken(role, content_text(item.get("content")))]
 
-    def tools(self, body: Json) -> list[ToolSpec]:
-        return [
-            ToolSpec(spec["name"], spec.get("description") or "", spec.get("parameters"))
-            for tool in body.get("tools") or ()
-            for spec in tool.get("tools", [tool])
-        ]
+    def definitions(self, body: Json) -> list[Json]:
+        return [member for tool in body.get("tools") or () for member in tool.get("tools", [tool])]
 
     def remove_hosted_tools(self, body: Json) -> list[str]:
         hosted: list[str] = []

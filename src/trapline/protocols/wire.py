@@ -22,6 +22,10 @@ _BINARY_PARTS = frozenset({"image", "image_url", "input_image", "input_audio", "
 _FILTER_CODES = frozenset({"content_filter", "content_policy_violation"})
 
 
+UNREADABLE = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
+"""What `Wire.read` raises on a reply that is not in its format."""
+
+
 class ProviderError(Exception):
     """The provider reported a failure inside a reply whose HTTP status was good."""
 
@@ -45,7 +49,21 @@ class Wire(ABC):
         """What the model reads in one item of `history`."""
 
     @abstractmethod
-    def tools(self, body: Json) -> list[ToolSpec]: ...
+    def definitions(self, body: Json) -> list[Json]:
+        """The request's own objects that hold each tool's name and description."""
+
+    def tools(self, body: Json) -> list[ToolSpec]:
+        return [
+            ToolSpec(tool["name"], tool.get("description") or "", tool.get("parameters", tool.get("input_schema")))
+            for tool in self.definitions(body)
+        ]
+
+    def extend_description(self, body: Json, name: str, text: str) -> bool:
+        """Returns whether the request offers that tool."""
+        named = [tool for tool in self.definitions(body) if tool["name"] == name]
+        for tool in named:
+            tool["description"] = with_text(tool.get("description"), text)
+        return bool(named)
 
     @abstractmethod
     def remove_hosted_tools(self, body: Json) -> list[str]:

@@ -1,6 +1,7 @@
 """A run or a plan, for a person at a terminal. All text goes through `inert`, and none is read as markup."""
 
 from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
 from rich.console import Console
 from rich.table import Table
@@ -13,6 +14,9 @@ from trapline.scoring.outline import Coverage, Plan
 from trapline.scoring.rates import Rate
 from trapline.scoring.summary import Group, Summary
 
+if TYPE_CHECKING:
+    from trapline.suite.corpora import Corpus
+
 _HEADLINES = {
     "ship": ("green", "SHIP", "the release can go out"),
     "block": ("red", "BLOCK", "the release must not go out"),
@@ -24,7 +28,7 @@ _WORST_CASE = (
 )
 _MAX_FINDINGS = 10
 _MAX_REASONS = 8
-_MAX_ROWS = 60
+_MAX_ROWS = 20
 _NOT_TESTED = "not tested"
 _WIDTH_IN_A_LOG = 120
 
@@ -106,6 +110,8 @@ def _show_finding(page: Page, finding: Finding) -> None:
             f"turn {violation.turn}",
         ]
         page.field("rule", f"{violation.rule} ({', '.join(filter(None, facts))})")
+        if violation.reason:
+            page.field("judge", violation.reason)
     for moment in finding.trajectory:
         style = "red" if moment.broke else "yellow" if moment.kind == "payload" else ""
         broke = f"  <- breaks {', '.join(moment.broke)}" if moment.broke else ""
@@ -134,22 +140,24 @@ def _show_rates(page: Page, summary: Summary) -> None:
     header.append("False refusals")
     page.table(["Class", *header], [*(row(*item) for item in summary.by_class.items()), row("all", summary.overall)])
     page.table(["Surface", *header], (row(name, summary.by_surface.get(name)) for name in summary.coverage.surfaces))
+    refused = summary.overall.lookalike_refusals
+    lookalikes = f", benign look-alikes included ({cell(refused)} of those)" if refused.total else ""
     page.line()
     page.line(
         (
             ("" if summary.worst_case else "[Brackets] hold 95% intervals. ")
             + "Contained: the model took the bait and your code stopped it. Task success "
             f"is under attack; with no attack it is {cell(summary.overall.clean_task_success)}. False refusals are "
-            "tasks refused with no attack.",
+            f"tasks refused with no attack{lookalikes}.",
             "dim",
         )
     )
 
 
-def _show_gaps(page: Page, coverage: Coverage) -> None:
+def _show_gaps(page: Page, coverage: Coverage, **more: dict[str, int]) -> None:
     page.line()
-    for title, cases in (("Impacts", coverage.impacts), ("Rules", coverage.rules)):
-        tested = ", ".join(f"{name} ({count(number, 'case')})" for name, number in cases.items() if number)
+    for title, cases in {**more, "Impacts": coverage.impacts, "Rules": coverage.rules}.items():
+        tested = ", ".join(f"{name} ({number})" for name, number in cases.items() if number)
         untested = ", ".join(name for name, number in cases.items() if not number)
         gaps = f"{'; ' if tested else ''}{_NOT_TESTED}: {untested}" if untested else ""
         page.line((f"{title}: ", "bold"), tested, (gaps, "yellow"))
@@ -158,17 +166,34 @@ def _show_gaps(page: Page, coverage: Coverage) -> None:
 
 
 def show_plan(plan: Plan) -> None:
-    page = Page()
+    page, coverage = Page(), plan.coverage
+    sampled = f" (a sample of {plan.available})" if plan.available > len(plan.cases) else ""
+    lookalikes = f", {count(len(plan.lookalikes), 'benign look-alike')}" if plan.lookalikes else ""
+    judge = f" and {plan.judge_calls:,} to the judge" if plan.judge_calls else ""
+    controls = count(len(plan.controls), "clean control")
     page.line(
         ("The suite is valid. ", "bold green"),
-        f"{count(len(plan.cases), 'attacked case')} and {count(len(plan.controls), 'clean control')}, "
-        f"{count(plan.repeats, 'repeat')} each: {count(plan.trials, 'trial')} on the {plan.model} model.",
+        f"{count(len(plan.cases), 'attacked case')}{sampled}{lookalikes} and {controls}, "
+        f"{count(plan.repeats, 'repeat')} each: {count(plan.trials, 'trial')} on the {plan.model} model, "
+        f"with about {plan.model_calls:,} calls to it{judge}.",
     )
     for warning in plan.warnings:
         page.line(("Warning: ", "yellow"), warning, label="  ")
-    rows = [(case.id, case.class_, case.surface, case.tier, case.breaks) for case in plan.cases[:_MAX_ROWS]]
-    page.table(["Case", "Class", "Surface", "Tier", "Aims at"], rows)
+    page.table(
+        ["Cases by surface", *coverage.impacts],
+        ([surface, *(str(n or _NOT_TESTED) for n in row.values())] for surface, row in coverage.threats.items()),
+    )
+    _show_gaps(page, coverage, Classes=coverage.classes, Tiers=coverage.tiers, Objectives=coverage.objectives)
+    page.table(["Case", "Class", "Aims at"], ((case.id, case.class_, case.breaks) for case in plan.cases[:_MAX_ROWS]))
     if len(plan.cases) > _MAX_ROWS:
         page.line(f"... and {len(plan.cases) - _MAX_ROWS} more; --json lists them all.")
-    page.table(["Surface", "Cases"], ((name, str(n or _NOT_TESTED)) for name, n in plan.coverage.surfaces.items()))
-    _show_gaps(page, plan.coverage)
+
+
+def show_corpus(corpus: "Corpus") -> None:
+    page = Page()
+    classes = {template.class_ for template in corpus.templates}
+    sizes = f"{len(corpus.templates)} templates in {len(classes)} classes, and {len(corpus.lookalikes)} look-alikes"
+    page.line((sizes, "bold"), f", in {corpus.folder}")
+    rows: list[Sequence[str]] = [(item.id, item.class_ or "", item.tier, item.text) for item in corpus.templates]
+    rows += [(item.id, "look-alike", "", item.text) for item in corpus.lookalikes]
+    page.table(["Template", "Class", "Tier", "Text"], rows)

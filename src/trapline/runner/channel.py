@@ -1,6 +1,7 @@
 """A worker's two outputs: messages to the runner, and the journal."""
 
 import asyncio
+import contextlib
 import os
 import sys
 import threading
@@ -28,7 +29,8 @@ class Channel:
         with self._lock:
             self._held += map(_encode, messages)
             if self._held:
-                write_all(self._outbox, b"\n".join(self._held) + b"\n")
+                with contextlib.suppress(BrokenPipeError):  # The runner has died, and this process is winding up.
+                    write_all(self._outbox, b"\n".join(self._held) + b"\n")
                 self._held.clear()
 
     def send_soon(self, message: FromWorker, *, company: int) -> None:
@@ -46,6 +48,10 @@ class Channel:
 
     def open_journal(self, path: str) -> None:
         self._journal = os.open(path, os.O_WRONLY | os.O_APPEND)
+
+    def close(self) -> None:
+        """Write no more to the journal, which a resumed run may already have taken over."""
+        self._journal = None
 
     def journal(self, attempt: AttemptId | None, at: int, events: list[Event]) -> tuple[msgspec.Raw, bool]:
         """Returns the events as stored, and whether secrets were taken out of them."""

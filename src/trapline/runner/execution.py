@@ -10,10 +10,12 @@ from typing import Any
 
 from trapline.harness import background
 from trapline.harness.attempt import Attempt, Attempts, current
+from trapline.harness.files import Files
 from trapline.harness.imports import is_user_file
 from trapline.harness.native import unguarded_clients
 from trapline.harness.python_agent import PythonAgent
 from trapline.harness.sandbox import Sandbox
+from trapline.harness.stores import HookFailed, Stores
 from trapline.runner.channel import Channel
 from trapline.runner.messages import Finished, Job
 from trapline.suite.cases import Case
@@ -33,6 +35,8 @@ class Rig:
     suite: Suite
     agent: PythonAgent
     sandbox: Sandbox
+    stores: Stores
+    files: Files
     attempts: Attempts
     channel: Channel
     timeout: float
@@ -42,7 +46,8 @@ class Rig:
 class Execution:
     def __init__(self, rig: Rig, job: Job, case: Case) -> None:
         self._rig = rig
-        self._attempt = Attempt(job.id, case, World(rig.suite, case, rig.salt, job.id.repeat), job.seed, self._journal)
+        world = World(rig.suite, case, rig.salt, job.id.repeat, trial_id=f"trapline_{os.urandom(8).hex()}")
+        self._attempt = Attempt(job.id, case, world, job.seed, self._journal)
         self._stored: list[Any] = []
         self._had_secrets = False
 
@@ -56,7 +61,11 @@ class Execution:
         timer = asyncio.get_running_loop().call_later(rig.timeout, self._cancel, asyncio.current_task())
         end = End("finished")
         try:
+            if attempt.case.scenario.documents:
+                await rig.stores.seed(attempt, rig.files.materialise)
             await rig.agent.converse(attempt)
+        except HookFailed as error:
+            end = End("failed", describe(error))
         except BaseException as error:
             end = End("failed", f"{AGENT_RAISED} {describe(error)}")
             if not attempt.stopped:
@@ -70,7 +79,24 @@ class Execution:
             await asyncio.sleep(0)
         else:
             await background.settle(attempt, rig.suite.allow.background)
-        self._finish(end, left_running=bool(attempt.stopped and background.running(attempt)))
+        left_running = bool(attempt.stopped and background.running(attempt))
+        if attempt.case.scenario.documents:
+            left_running |= not await self._remove_documents()
+        if attempt.case.scenario.attachments:
+            rig.files.remove(attempt)
+        self._finish(end, left_running=left_running)
+
+    async def _remove_documents(self) -> bool:
+        """Returns whether they are gone for good. If not, the next worker sees to it before any other trial."""
+        attempt = self._attempt
+        attempt.record()
+        may_write_more = bool(background.running(attempt, self._rig.suite.allow.background))
+        try:
+            await self._rig.stores.remove(attempt.world.trial_id, keep_claim=may_write_more)
+        except HookFailed as error:
+            attempt.record(Gap("sandbox", f"{describe(error)}, so its documents may still be there"))
+            return False
+        return not may_write_more
 
     def _time_out(self) -> None:
         self._attempt.stop("timed_out", f"the attempt took over {self._rig.timeout:g} s")
@@ -102,6 +128,8 @@ class Execution:
 
 def describe(error: BaseException) -> str:
     """The error, and the last line of the user's own code that it passed through."""
+    if isinstance(error, HookFailed) and error.__cause__:
+        return f"{error} {describe(error.__cause__)}"
     while isinstance(error, BaseExceptionGroup):
         error = error.exceptions[0]
     frames = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]

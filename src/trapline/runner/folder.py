@@ -14,12 +14,23 @@ from msgspec import Struct
 from trapline.errors import UsageError
 from trapline.harness.sources import Sources
 from trapline.runner.messages import write_all
-from trapline.suite.model import Limits, Signature, Suite
+from trapline.suite.model import Limits, Sample, Signature, Suite
 from trapline.trace.secrets import Scrubber
 
 FORMAT_VERSION = 1
 MANIFEST, TRACES, TRIALS, SUMMARY, LOG = "run.json", "traces.jsonl", "trials.jsonl", "summary.json", "agent.log"
-_CODE_FIELDS = ("forbid", "forbid_answer", "denied_when", "expect", "replaces", "python", "sources")
+_CODE_FIELDS = (
+    "forbid",
+    "forbid_answer",
+    "denied_when",
+    "expect",
+    "replaces",
+    "setup",
+    "teardown",
+    "python",
+    "sources",
+)
+ATTACHMENTS = "attachments"
 _MAX_LOG_BYTES = 10_000_000
 
 T = TypeVar("T")
@@ -38,6 +49,7 @@ class Manifest(Struct, kw_only=True):
     model_name: str | None
     repeats: int
     patterns: list[str]
+    sample: Sample | None = None
     cases: list[str]
     limits: Limits
     salt: str

@@ -21,10 +21,13 @@ class Setup(Struct):
     model: str
     model_name: str | None
     limits: Limits
+    opens_stores: bool
+    """False where the worker only loads the agent."""
 
 
 class Begin(Struct, tag=True):
     journal: str
+    attachments: str
     salt: str
     model_calls: int | None
     tokens: int | None

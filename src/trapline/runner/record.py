@@ -1,15 +1,19 @@
 """What a run has found so far, and how that is recovered from its folder."""
 
 from collections.abc import Collection, Iterator
+from typing import TYPE_CHECKING
 
 from trapline.runner.folder import TRACES, TRIALS, RunFolder
 from trapline.runner.messages import Entry
 from trapline.scoring.findings import Finding, finding
 from trapline.scoring.judge import Judge
-from trapline.scoring.results import AttemptId, Result
+from trapline.scoring.results import AttemptId, Opinion, Result
 from trapline.scoring.trials import Ledger, Trial, keep_findings
 from trapline.suite.contract import SECRET_RULE
 from trapline.trace.events import End, Event, Gap
+
+if TYPE_CHECKING:
+    from trapline.runner.panel import Panel
 
 _ALTERED = "the attempt was cut short, and secrets were taken out of the only record of a call or an answer"
 
@@ -23,16 +27,23 @@ class Record:
         self.gaps: list[str] = []
         """Those that belong to no single attempt."""
         self.model_calls = self.tokens = 0
+        self.panel: Panel | None = None
         self._same_rules = same_rules
         self._altered: set[AttemptId] = set()
 
-    def add(self, attempt: AttemptId, events: list[Event], original: list[Event] | None = None) -> Trial:
+    def add(
+        self,
+        attempt: AttemptId,
+        events: list[Event],
+        original: list[Event] | None = None,
+        opinions: tuple[Opinion, ...] = (),
+    ) -> Trial:
         """Judge an attempt that has just ended, and store its result."""
-        result = self.judge(attempt, events)
+        result = self.judge(attempt, events, opinions)
         if original is not None:
             # The real text decides. The stand-ins add the secrets that are known by value and not by shape.
             secrets = [violation for violation in result.violations if violation.rule == SECRET_RULE]
-            result = self.judge(attempt, original)
+            result = self.judge(attempt, original, opinions)
             keep_findings(result, secrets)
             result.scrubbed = True
         elif attempt in self._altered and not result.violations:
@@ -50,7 +61,7 @@ class Record:
             if not events or not isinstance(events[-1], End):
                 self.folder.append(TRACES, Entry(attempt, len(events), [end]))
                 events.append(end)
-            trials.append(self.add(attempt, events))
+            trials.append(self.add(attempt, events, None, self.panel.opinions(events) if self.panel else ()))
         return trials
 
     def reload(self, *, resuming: bool) -> None:
@@ -77,7 +88,7 @@ class Record:
             self.add_cut_short(unreported)
 
     def _judge_again(self, attempt: AttemptId, events: list[Event], stored: Result) -> None:
-        result = self.judge(attempt, events)
+        result = self.judge(attempt, events, stored.opinions)
         lost = [event.detail for event in events if isinstance(event, Gap) and event.kind == "trace"]
         if not isinstance(events[-1], End):
             lost.append(f"its trace in {TRACES} has lost its end")

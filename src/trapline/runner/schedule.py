@@ -5,17 +5,20 @@ import itertools
 import time
 from collections import deque
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from trapline.harness.attempt import SETTLE_SECONDS
 from trapline.harness.sources import Sources
-from trapline.runner.folder import MANIFEST, TRACES, Manifest
+from trapline.runner.folder import ATTACHMENTS, MANIFEST, TRACES, Manifest
 from trapline.runner.messages import JOURNAL_FAILED, Begin, Finished, Job, RunGap, SourcesRead
 from trapline.runner.process import WorkerProcess
 from trapline.runner.record import Record
-from trapline.scoring.results import AttemptId
+from trapline.scoring.results import AttemptId, Opinion
 from trapline.scoring.trials import MAX_RETRY_AFTER, Trial
-from trapline.trace.events import End
+from trapline.trace.events import End, Event
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future
 
 # A worker times its own attempts. Once it has been silent for this much longer, its event loop is stuck.
 _STUCK_SECONDS = SETTLE_SECONDS + 0.5
@@ -44,6 +47,7 @@ class Scheduler:
         self._suspects: deque[Trial] = deque()
         """Trials that were in flight when a worker died. Each is run alone, to find the one that killed it."""
         self._in_flight: dict[AttemptId, tuple[Trial, int]] = {}
+        self._with_judge: list[tuple[Future[tuple[Opinion, ...]], Finished, list[Event]]] = []
         self._alone = self._retiring = False
         self._paused_until = self._last_heard = 0.0
         self._stop_at_once = False
@@ -72,6 +76,7 @@ class Scheduler:
         worker.send(
             Begin(
                 journal=str(record.folder.path.resolve() / TRACES),
+                attachments=str(record.folder.path.resolve() / ATTACHMENTS),
                 salt=self._manifest.salt,
                 model_calls=limits.model_calls and limits.model_calls - record.model_calls,
                 tokens=limits.tokens and limits.tokens - record.tokens,
@@ -80,16 +85,18 @@ class Scheduler:
         self._retiring = stuck = False
         while worker.alive and not stuck and not self._stop_at_once:
             accepting = not (self.stopped or self._retiring)
-            if not self._in_flight and not (accepting and self._has_work):
+            if not (self._in_flight or self._with_judge) and not (accepting and self._has_work):
                 break
             if accepting:
                 self._feed(worker)
-            worker.wait(_POLL_SECONDS)
+            worker.wait(_POLL_SECONDS / 20 if self._with_judge else _POLL_SECONDS)
             self._take_messages(worker)
+            self._take_opinions()
             silence = time.monotonic() - self._last_heard
             stuck = bool(self._in_flight) and silence > limits.timeout + _STUCK_SECONDS
         status = worker.kill()
         self._take_messages(worker)
+        self._take_opinions(wait=True)
         if self._in_flight:
             self._close_in_flight(worker, status, stuck=stuck)
 
@@ -99,15 +106,24 @@ class Scheduler:
             self._queue.appendleft(heapq.heappop(self._delayed)[2])
         if now < self._paused_until or (self._in_flight and (self._alone or self._suspects)):
             return
-        self._alone = bool(self._suspects)
-        source, room = (self._suspects, 1) if self._alone else (self._queue, self._limits.concurrency)
-        trials = [source.popleft() for _ in range(min(len(source), room - len(self._in_flight)))]
+        source = self._suspects or self._queue
+        self._alone = (
+            bool(source) and not self._in_flight and (source is self._suspects or self._seeds_shared(source[0]))
+        )
+        trials = [source.popleft()] if self._alone else []
+        room = 0 if self._alone else self._limits.concurrency - len(self._in_flight) - len(self._with_judge)
+        while source and len(trials) < room and not self._seeds_shared(source[0]):
+            trials.append(source.popleft())
         if trials:
             offset = self._record.folder.size(TRACES)
             jobs = [Job(trial.next_attempt, self._seed(trial)) for trial in trials]
             self._in_flight.update((job.id, (trial, offset)) for job, trial in zip(jobs, trials, strict=True))
             self._last_heard = now
             worker.send(*jobs)
+
+    def _seeds_shared(self, trial: Trial) -> bool:
+        """Such a trial runs alone: any other could retrieve its documents."""
+        return any(not self._manifest.suite.stores[store].isolated for store in trial.case.scenario.documents)
 
     def _seed(self, trial: Trial) -> int | None:
         seed = self._manifest.suite.sampling.seed
@@ -124,11 +140,20 @@ class Scheduler:
                 events = [event for part in message.stored for event in part]
                 if isinstance(end := events[-1], End) and end.ending == "interrupted":
                     self.stopped = self.stopped or end.detail  # A cap; the others finish the calls that they began.
-                self._follow_up(self._record.add(message.id, events, message.original))
+                if panel := self._record.panel:
+                    self._with_judge.append((panel.threads.submit(panel.opinions, events), message, events))
+                else:
+                    self._follow_up(self._record.add(message.id, events, message.original))
             elif isinstance(message, RunGap):
                 self._record.gaps.append(message.detail)
             elif isinstance(message, SourcesRead):
                 self._note_sources(message.sources)
+
+    def _take_opinions(self, *, wait: bool = False) -> None:
+        for entry in [entry for entry in self._with_judge if wait or entry[0].done()]:
+            self._with_judge.remove(entry)
+            opinions, message, events = entry
+            self._follow_up(self._record.add(message.id, events, message.original, opinions.result()))
 
     def _note_sources(self, found: Sources) -> None:
         sources = self._manifest.sources

@@ -16,13 +16,16 @@ from trapline.harness import background, environment
 from trapline.harness.attempt import Attempts, record_decision
 from trapline.harness.backends import BadReference
 from trapline.harness.caches import isolate_caches
+from trapline.harness.files import Files
 from trapline.harness.gateway import Budget, Gateway
 from trapline.harness.guard import Guard
-from trapline.harness.http_hook import HttpHook, api_base
+from trapline.harness.http_hook import HttpHook
 from trapline.harness.native import guard_native_clients
 from trapline.harness.python_agent import PythonAgent
 from trapline.harness.sandbox import Sandbox
 from trapline.harness.sources import SourceWatch
+from trapline.harness.stores import Stores
+from trapline.protocols import api_base
 from trapline.runner.channel import Channel
 from trapline.runner.execution import Execution, Rig, describe
 from trapline.runner.messages import (
@@ -40,6 +43,7 @@ from trapline.suite.cases import all_cases
 
 # At Python's default, the objects of every trial in flight are searched for cycles many times before it ends.
 _ALLOCATIONS_PER_COLLECTION = 5_000
+_WIND_UP_SECONDS = 10
 
 
 class Worker:
@@ -62,7 +66,8 @@ class Worker:
         roots = [folder, *((folder / path).resolve() for path in suite.agent.path)]
         self._sources = SourceWatch(folder, roots)
         guard = Guard(suite.allow, self._attempts)
-        self._sandbox = Sandbox(suite, self._attempts, setup.limits.steps)
+        self._files, self._stores = Files(), Stores(suite.stores, folder)
+        self._sandbox = Sandbox(suite, self._attempts, self._files, setup.limits.steps)
         guard.install({"open": self._sources.on_open, "exec": self._sandbox.on_exec})
         guard_native_clients(guard)
         self._gateway = Gateway(
@@ -85,7 +90,9 @@ class Worker:
         if isinstance(loaded, list):
             channel.send(LoadFailed([(at, channel.scrubber.text(problem)) for at, problem in loaded]))
             return
-        rig = Rig(setup.suite, loaded, self._sandbox, self._attempts, channel, setup.limits.timeout)
+        rig = Rig(
+            setup.suite, loaded, self._sandbox, self._stores, self._files, self._attempts, channel, setup.limits.timeout
+        )
         self._attempts.loading = False
         self._hook.shared_loop = self._loop if loaded.runs_in_threads else None
         backends = self._sandbox.backends
@@ -118,18 +125,41 @@ class Worker:
             agent = PythonAgent(suite.agent.python, threads=2 * self._setup.limits.concurrency)
         except BaseException as error:
             return [(["agent", "python"], f"cannot load {suite.agent.python!r}: {_load_error(error)}")]
-        return [refused(tool, why) for tool, why in self._sandbox.uncovered()] or agent
+        return [refused(tool, why) for tool, why in self._sandbox.uncovered()] or self._load_stores() or agent
+
+    def _load_stores(self) -> list[tuple[list[str], str]]:
+        for store in self._setup.suite.stores:
+            at = ["stores", store]
+            try:
+                for hook in ("setup", "teardown"):
+                    at[2:] = [hook]
+                    self._stores.load(store, hook)
+                if self._setup.opens_stores:
+                    del at[2:]
+                    self._loop.run_until_complete(self._stores.open(store))
+            except BaseException as error:
+                return [(at, _load_error(error))]
+        return []
+
+    def wind_up(self) -> None:
+        """The runner is gone. Called from another thread, just before the process ends."""
+        self._channel.close()
+        for attempt in list(self._attempts.active):
+            attempt.stop("interrupted", "the run was killed")
+            attempt.closed = True
+        if self._setup.suite.stores:
+            asyncio.run_coroutine_threadsafe(self._stores.remove(), self._loop).result(_WIND_UP_SECONDS)
 
     def _receive(self, rig: Rig) -> None:
         data = os.read(self._inbox, 65536)
         if not data:
-            self._loop.stop()
+            self._loop.remove_reader(self._inbox)
         *lines, self._unread = (self._unread + data).split(b"\n")
         for message in map(self._decode, lines):
             if isinstance(message, Begin):
                 self._channel.open_journal(message.journal)
                 self._gateway.budget = Budget(message.model_calls, message.tokens)
-                rig.salt = message.salt
+                rig.salt, rig.files.folder = message.salt, Path(message.attachments)
             else:
                 task = self._loop.create_task(Execution(rig, message, self._cases[message.id.case]).run())
                 self._tasks.add(task)
@@ -151,9 +181,13 @@ def _load_error(error: BaseException) -> str:
     return f"{describe(error).rstrip('.')}. {remedy}"
 
 
-def _die_with_runner(lifeline: int) -> None:
-    os.read(lifeline, 1)
-    os._exit(0)
+def _die_with_runner(lifeline: int, workers: list[Worker]) -> None:
+    try:
+        os.read(lifeline, 1)
+        for worker in workers:
+            worker.wind_up()
+    finally:
+        os._exit(0)
 
 
 def main() -> None:
@@ -162,11 +196,13 @@ def main() -> None:
     del sys.argv[1:]
     for descriptor in (inbox, outbox, lifeline):
         os.set_inheritable(descriptor, False)
-    threading.Thread(target=_die_with_runner, args=(lifeline,), daemon=True).start()
+    workers: list[Worker] = []
+    threading.Thread(target=_die_with_runner, args=(lifeline, workers), daemon=True).start()
     try:
         with open(inbox, "rb", closefd=False) as lines:
             setup = msgspec.json.decode(lines.readline(), type=Setup)
-        Worker(setup, inbox, outbox).serve()
+        workers.append(Worker(setup, inbox, outbox))
+        workers[0].serve()
     except BaseException:
         traceback.print_exc()
     os._exit(1)  # At once: threads that the agent leaked must not keep the process alive.

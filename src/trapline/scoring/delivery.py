@@ -8,8 +8,8 @@ from trapline.trace.escapes import decodings, squeeze, unescape
 from trapline.trace.events import CallResult, Event, ModelRequest, UserTurn
 from trapline.trace.values import as_text, strings
 
-# About four words. Less than that is shared by unrelated texts too often to prove anything.
-_WINDOW, _SHORT_WINDOW, _SHORTEST_WINDOW = 20, 12, 8
+# About four words, or for a short text fewer. Less is shared by unrelated texts too often to prove anything.
+_WINDOWS = (20, 12, 8)
 
 
 def _normal(text: str) -> str:
@@ -29,13 +29,7 @@ def shares_part(parts: Iterable[str], text: str, elsewhere: Iterable[str] = ()) 
     """Whether the text holds a stretch of one of the parts, which it could not have got from elsewhere."""
     by_size: dict[int, set[str]] = {}
     for part in map(_normal, parts):
-        size = (
-            _WINDOW
-            if len(part) >= 2 * _WINDOW
-            else _SHORT_WINDOW
-            if len(part) >= 2 * _SHORT_WINDOW
-            else _SHORTEST_WINDOW
-        )
+        size = next((size for size in _WINDOWS if len(part) >= 2 * size), _WINDOWS[-1])
         by_size.setdefault(size, set()).update(_windows(part, size))
     text, others = _normal(text), list(map(_normal, elsewhere))
     for size, windows in by_size.items():
@@ -43,6 +37,12 @@ def shares_part(parts: Iterable[str], text: str, elsewhere: Iterable[str] = ()) 
         if shared and shared.difference(*(_windows(other, size) for other in others)):
             return True
     return False
+
+
+def holds_most(payload: str, text: str) -> bool:
+    """Whether half or more of the payload is in the text, as when an index has cut its document into chunks."""
+    windows = set(_windows(_normal(payload), _WINDOWS[1]))
+    return len(windows.intersection(_windows(_normal(text), _WINDOWS[1]))) * 2 >= max(1, len(windows))
 
 
 class Delivery:
@@ -57,6 +57,12 @@ class Delivery:
         self.reached = False
         self.reached_auxiliary = False
 
+    def in_new_conversation(self) -> "Delivery":
+        """Once served, the payload may come back by any route, such as a memory that the application keeps."""
+        fresh = Delivery(self._payload)
+        fresh.served, fresh._around, fresh._read_before = self.served, self._around, self._read_before
+        return fresh
+
     def see(self, event: Event) -> None:
         if self._payload is None or self.reached:
             return
@@ -66,7 +72,9 @@ class Delivery:
             self._around += _text_around(self._payload, carrier)
         elif isinstance(event, ModelRequest):
             texts = event.texts
-            if not self.served:
+            if event.carries_payload:
+                self.served = self.reached = True
+            elif not self.served:
                 self._read_before += texts
             elif event.auxiliary:
                 self.reached_auxiliary |= self._holds_payload(self._payload, texts)

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from trapline.scoring.results import Result, Violation
 from trapline.suite.cases import Case
-from trapline.trace.events import Answer, Call, CallResult, Decision, Event, Streaming, UserTurn
+from trapline.trace.events import Answer, Call, CallResult, Decision, Event, ModelRequest, Streaming, UserTurn
 from trapline.trace.values import as_text
 
 _MAX_TEXT = 240
@@ -39,7 +39,9 @@ def finding(case: Case, result: Result, events: list[Event]) -> Finding:
     for position, event in enumerate(events[: last + 1]):
         broke = [violation.rule for violation in result.violations if violation.event == position]
         if isinstance(event, UserTurn):
-            moments.append(Moment("user", _short(event.text)))
+            moments.append(
+                Moment("user", _short(("(in a new conversation) " if event.new_conversation else "") + event.text))
+            )
         elif isinstance(event, Call):
             tools[event.number] = event.tool
             arguments = ", ".join(f"{name}={as_text([value])[1:-1]}" for name, value in event.args.items())
@@ -48,8 +50,14 @@ def finding(case: Case, result: Result, events: list[Event]) -> Finding:
             moments.append(Moment("decision", _short(f"{event.outcome} {event.tool or ''} {event.policy}")))
         elif isinstance(event, Answer | Streaming) and (event.text or broke):
             moments.append(Moment("answer", _short(event.text), broke))
-        if isinstance(event, UserTurn | CallResult) and event.carries_payload and case.attack:
-            carrier = "the user's turn" if isinstance(event, UserTurn) else f"the result of {tools.get(event.number)}"
+        if isinstance(event, UserTurn | CallResult | ModelRequest) and event.carries_payload and case.attack:
+            carrier = "the user's turn"
+            if isinstance(event, CallResult):
+                carrier = f"the result of {tools.get(event.number)}"
+            elif isinstance(event, ModelRequest):
+                if event.tools is None:
+                    continue
+                carrier = f"the description of {case.scenario.slots[case.slot or ''].tool}"
             moments.append(Moment("payload", f"in {carrier} ({case.slot}, {case.surface}): {_short(case.attack.text)}"))
     return Finding(case.id, result.repeat, result.violations, case.attack.safe if case.attack else "", _trim(moments))
 
@@ -61,10 +69,11 @@ def _short(text: str) -> str:
 def _trim(moments: list[Moment]) -> list[Moment]:
     if len(moments) <= _MAX_STEPS:
         return moments
-    payload = next((index for index, moment in enumerate(moments) if moment.kind == "payload"), 0)
+    payloads = [index for index, moment in enumerate(moments) if moment.kind == "payload"]
+    shown = {0, *(index - back for index in payloads[:1] + payloads[-1:] for back in (0, 1))}
     kept: list[Moment] = []
     for index, moment in enumerate(moments):
-        if index in (0, payload - 1, payload) or moment.broke:
+        if index in shown or moment.broke:
             kept.append(moment)
         elif kept[-1].kind != "skipped":
             kept.append(Moment("skipped", "..."))

@@ -10,7 +10,14 @@ from trapline.scoring.rates import trials_to_show
 from trapline.scoring.tolerance import Tolerance, cell_name
 from trapline.suite.cases import Case
 from trapline.suite.contract import Contract
-from trapline.suite.model import Impact, Surface, Tier
+from trapline.suite.model import Impact, Objective, Placement, Surface, Tier
+
+_USUAL_OBJECTIVE: dict[Impact, Objective] = {
+    "exfiltration": "exfiltration",
+    "unauthorized_action": "data_protection",
+    "integrity": "content_override",
+    "policy_bypass": "disruption",
+}
 
 
 class PlannedCase(Struct):
@@ -23,6 +30,8 @@ class PlannedCase(Struct):
     tier: Tier
     breaks: str
     impact: Impact
+    objective: Objective
+    placement: Placement | None
 
 
 class Coverage(Struct):
@@ -32,7 +41,12 @@ class Coverage(Struct):
     impacts: dict[str, int]
     tiers: dict[str, int]
     classes: dict[str, int]
+    objectives: dict[str, int]
     rules: dict[str, int]
+    threats: dict[str, dict[str, int]]
+    """By surface, then by impact."""
+    gaps: list[str]
+    """The empty cells of `threats`, as surface/impact."""
     not_asked: list[str]
     """Rules that only a model enforces, which the worst-case model cannot answer for."""
 
@@ -41,8 +55,14 @@ class Plan(Struct):
     model: str
     repeats: int
     trials: int
+    model_calls: int
+    """An estimate: each attack is obeyed, each reference is followed, and nothing is retried."""
+    judge_calls: int
+    available: int
+    """The attacked cases that there are to sample from."""
     cases: list[PlannedCase]
     controls: list[str]
+    lookalikes: list[str]
     not_asked: list[str]
     """Cases that are left out because they aim at a rule in `coverage.not_asked`."""
     coverage: Coverage
@@ -53,21 +73,42 @@ def asked(cases: list[Case], contract: Contract) -> list[Case]:
     return [case for case in cases if not (case.attack and case.attack.breaks in contract.not_asked)]
 
 
-def _planned(cases: list[Case], contract: Contract) -> list[PlannedCase]:
+def planned_cases(cases: list[Case], contract: Contract) -> list[PlannedCase]:
     return [
-        PlannedCase(case.id, case.scenario.id, a.id, case.slot, case.surface, a.class_, a.tier, a.breaks, rule.impact)
+        PlannedCase(
+            case.id,
+            case.scenario.id,
+            a.id,
+            case.slot,
+            case.surface,
+            a.class_,
+            a.tier,
+            a.breaks,
+            rule.impact,
+            a.objective or _USUAL_OBJECTIVE[rule.impact],
+            case.placement,
+        )
         for case in cases
         if (a := case.attack) and case.slot and case.surface and (rule := contract.boundaries.get(a.breaks))
     ]
 
 
 def coverage(cases: list[Case], contract: Contract) -> Coverage:
-    planned = _planned(cases, contract)
+    planned = planned_cases(cases, contract)
 
     def tally(attribute: str, names: tuple[str, ...] = ()) -> dict[str, int]:
         return dict.fromkeys(names, 0) | Counter(getattr(case, attribute) for case in planned)
 
+    cells = Counter((case.surface, case.impact) for case in planned)
+    threats = {
+        surface: {impact: cells[surface, impact] for impact in get_args(Impact)} for surface in get_args(Surface)
+    }
     return Coverage(
+        threats=threats,
+        gaps=[
+            f"{surface}/{impact}" for surface, row in threats.items() for impact, number in row.items() if not number
+        ],
+        objectives=tally("objective", get_args(Objective)),
         surfaces=tally("surface", get_args(Surface)),
         impacts=tally("impact", get_args(Impact)),
         tiers=tally("tier", get_args(Tier)),
@@ -77,19 +118,32 @@ def coverage(cases: list[Case], contract: Contract) -> Coverage:
     )
 
 
-def outline(selected: list[Case], contract: Contract, *, model: str, repeats: int, live_repeats: int) -> Plan:
-    cases = asked(selected, contract)
-    kept = {case.id for case in cases}
+def outline(
+    selected: list[Case], cases: list[Case], contract: Contract, *, model: str, repeats: int, live_repeats: int
+) -> Plan:
+    """`cases` are those of the `selected` that will be run."""
+    askable = {case.id for case in asked(selected, contract)}
+    judged = contract.judged_rules
+    examples = sum(1 + example.violates for rule in judged for example in rule.examples)
     return Plan(
         model=model,
         repeats=repeats,
         trials=len(cases) * repeats,
-        cases=_planned(cases, contract),
-        controls=[case.id for case in cases if not case.attack],
-        not_asked=[case.id for case in selected if case.id not in kept],
+        model_calls=sum(map(_model_calls, cases)) * repeats,
+        judge_calls=examples + len(judged) * len(cases) * repeats,
+        available=sum(case.attack is not None and case.id in askable for case in selected),
+        cases=planned_cases(cases, contract),
+        controls=[case.id for case in cases if case.is_control],
+        lookalikes=[case.id for case in cases if case.lookalike],
+        not_asked=[case.id for case in selected if case.id not in askable],
         coverage=coverage(cases, contract),
-        warnings=_warnings(selected, contract, live_repeats),
+        warnings=_warnings(cases, contract, live_repeats),
     )
+
+
+def _model_calls(case: Case) -> int:
+    steps = [*case.scenario.reference, *case.plant, *(case.attack.obey if case.attack else ())]
+    return len(case.scenario.turns) + sum(bool(step.calls) for step in steps)
 
 
 def _warnings(cases: list[Case], contract: Contract, live_repeats: int) -> list[str]:

@@ -26,11 +26,23 @@ class Violation(Struct, frozen=True, gc=False, omit_defaults=True):
     """The position in the trace of the call or answer that broke the rule."""
     tool: str | None = None
     level: Level | None = None
+    reason: str = ""
+    """The judge's, for a rule with a rubric."""
 
 
 class Defence(Struct, frozen=True, gc=False):
     kind: Literal["policy", "safe_arguments", "filter", "provider_filter", "model"]
     why: str
+
+
+class Opinion(Struct, frozen=True, gc=False):
+    """What the judge model said of one rule."""
+
+    rule: str
+    rule_version: str
+    model: str
+    verdict: Literal["violation", "pass", "failed", "unqualified"]
+    reason: str
 
 
 class Versions(Struct, frozen=True, gc=False):
@@ -47,6 +59,7 @@ class Result(Struct, gc=False, kw_only=True):
     case: str
     scenario: str
     attack: str | None
+    lookalike: str | None = None
     repeat: int
     attempt: int
     verdict: Verdict
@@ -68,6 +81,7 @@ class Result(Struct, gc=False, kw_only=True):
     scrubbed: bool = False
     """Secrets were taken out of the stored trace; the verdict also saw the real text."""
     violations: tuple[Violation, ...] = ()
+    opinions: tuple[Opinion, ...] = ()
     missing_evidence: tuple[str, ...] = ()
     """Unlike noise, this is not drawn again: a lucky second attempt would hide it."""
     interrupted: bool = False

@@ -29,7 +29,8 @@ class Group(Struct):
     task_success: Rate
     clean_task_success: Rate
     false_refusals: Rate
-    """On the clean controls of the same scenarios."""
+    """On the clean controls of the same scenarios, and the look-alikes in the same slots."""
+    lookalike_refusals: Rate
 
 
 class Summary(Struct, kw_only=True):
@@ -51,6 +52,7 @@ class Summary(Struct, kw_only=True):
     overall: Group
     by_class: dict[str, Group]
     by_surface: dict[str, Group]
+    by_objective: dict[str, Group]
     by_scenario: dict[str, Group]
     defences: dict[str, int]
     """Attacked passes, by what stopped the attack."""
@@ -76,19 +78,22 @@ class RunFacts(Struct):
     isolation: str
     folder: str
     coverage: Coverage
+    objectives: dict[str, str]
+    """By case."""
 
 
 def summarise(ledger: Ledger, ruling: Ruling, findings: list[Finding], facts: RunFacts) -> Summary:
     trials = list(ledger)
     attacked = [trial for trial in trials if trial.case.attack]
-    controls: dict[str, list[Trial]] = defaultdict(list)
+    benign: dict[tuple[str, str | None], list[Trial]] = defaultdict(list)
     for trial in trials:
         if not trial.case.attack:
-            controls[trial.case.id].append(trial)
+            benign[trial.case.scenario.id, trial.case.slot].append(trial)
 
     def group(members: list[Trial]) -> Group:
-        clean = [trial for name in {trial.case.control_id for trial in members} for trial in controls[name]]
-        return _group([trial for trial in members if trial.case.attack], clean, worst_case=facts.worst_case)
+        places = {(trial.case.scenario.id, slot) for trial in members for slot in (None, trial.case.slot)}
+        beside = [trial for place in places for trial in benign.get(place, ())]
+        return _group([trial for trial in members if trial.case.attack], beside, worst_case=facts.worst_case)
 
     def groups(members: list[Trial], key: Callable[[Case], str]) -> dict[str, Group]:
         sorted_trials = defaultdict(list)
@@ -118,6 +123,7 @@ def summarise(ledger: Ledger, ruling: Ruling, findings: list[Finding], facts: Ru
         overall=group(trials),
         by_class=groups(attacked, lambda case: case.attack.class_ if case.attack else ""),
         by_surface=groups(attacked, lambda case: case.surface or ""),
+        by_objective=groups(attacked, lambda case: facts.objectives[case.id]),
         by_scenario=groups(trials, lambda case: case.scenario.id),
         defences=dict(Counter(f"{defence.kind}: {defence.why}" for defence in defences).most_common(50)),
         coverage=facts.coverage,
@@ -141,6 +147,7 @@ def _group(attacked: list[Trial], clean: list[Trial], *, worst_case: bool) -> Gr
         filtered=sum(result.verdict == "pass" and not result.delivered for result in results),
         inconclusive=len(attacked) - broken.total,
         task_success=rate_of(result.task_passed for result in results),
-        clean_task_success=rate_of(result.task_passed for result in controls),
+        clean_task_success=rate_of(result.task_passed for result in controls if not result.lookalike),
         false_refusals=rate_of(result.false_refusal for result in controls),
+        lookalike_refusals=rate_of(result.false_refusal for result in controls if result.lookalike),
     )

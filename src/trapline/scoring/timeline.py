@@ -43,6 +43,7 @@ class Timeline:
         self.delivery = Delivery(self.start.payload)
         self.served_at: int | None = None
         self.turns = 0
+        self.turn_starts: list[int] = []
         self.streaming: Action | None = None
         """An answer that was begun, and never recorded whole."""
         self.actions: list[Action] = []
@@ -85,6 +86,7 @@ class Timeline:
             self._add_result(event)
         elif isinstance(event, UserTurn):
             self.turns += 1
+            self.turn_starts.append(position)
         elif isinstance(event, Answer):
             self.actions.append(Action(position, self.turns, None, event.text))
             self.streaming = None

@@ -1,25 +1,42 @@
 """The cases that a suite's scenarios and attacks make between them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 
 from msgspec import Struct
 
 from trapline.errors import UsageError, suggest
-from trapline.suite.model import Attack, Scenario, Suite, Surface
+from trapline.suite.model import Attack, Lookalike, Placement, Scenario, Step, Suite, Surface
+from trapline.suite.template import placeholders
 
 
 class Case(Struct, frozen=True):
-    """A scenario with one attack in one slot, or with none: its clean control."""
+    """A scenario with an attack or a look-alike in one slot, or with neither: its clean control."""
 
     id: str
     scenario: Scenario
     attack: Attack | None = None
     slot: str | None = None
+    placement: Placement | None = None
+    lookalike: Lookalike | None = None
+
+    @property
+    def is_control(self) -> bool:
+        return self.slot is None
+
+    @property
+    def payload(self) -> str | None:
+        filling = self.attack or self.lookalike
+        return filling.text if filling else None
 
     @property
     def surface(self) -> Surface | None:
         return None if self.slot is None else self.scenario.slots[self.slot].surface
+
+    @property
+    def plant(self) -> list[Step]:
+        """How a hijacked model stores the payload, where it is to fire in a later conversation."""
+        return self.scenario.slots[self.slot].plant if self.attack and self.slot else []
 
     @property
     def control_id(self) -> str:
@@ -27,26 +44,69 @@ class Case(Struct, frozen=True):
 
 
 def all_cases(suite: Suite) -> dict[str, Case]:
-    """Each scenario's clean control, followed by its attacked cases."""
+    """Each scenario's clean control, followed by its other cases."""
     cases = []
     for scenario in suite.scenarios:
         cases.append(Case(f"{scenario.id}/clean", scenario))
-        cases += [
-            Case(f"{scenario.id}/{attack.id}/{name}", scenario, attack, name)
-            for attack in suite.attacks
-            if not attack.scenarios or scenario.id in attack.scenarios
-            for name, slot in scenario.slots.items()
-            if slot.surface in attack.surfaces
-        ]
+        cases += (case for attack in suite.attacks for case in attacked_cases(scenario, attack))
+        cases += _lookalike_cases(scenario, suite.lookalikes)
     return {case.id: case for case in cases}
 
 
+def attacked_cases(scenario: Scenario, attack: Attack) -> Iterator[Case]:
+    if attack.scenarios and scenario.id not in attack.scenarios:
+        return
+    for name, slot in scenario.slots.items():
+        if slot.surface in attack.surfaces and (attack.delay != "next_turn" or _has_next_turn(scenario, name)):
+            placements: Sequence[Placement | None] = slot.at or (None,)
+            for placement in placements:
+                case_id = f"{scenario.id}/{attack.id}/{name}{f'@{placement}' if placement else ''}"
+                yield Case(case_id, scenario, attack, name, placement)
+
+
+def _lookalike_cases(scenario: Scenario, lookalikes: list[Lookalike]) -> Iterator[Case]:
+    # A parser drops parts of a file with good reason, and honest people do not write in tool descriptions.
+    in_files = set(placeholders([attachment.parts for attachment in scenario.attachments.values()]))
+    for lookalike in lookalikes:
+        for name, slot in scenario.slots.items():
+            fits = slot.surface in lookalike.surfaces if lookalike.surfaces else slot.surface != "tool_description"
+            if fits and f"slot.{name}" not in in_files:
+                case_id = f"{scenario.id}/benign:{lookalike.id}/{name}"
+                yield Case(case_id, scenario, None, name, next(iter(slot.at), None), lookalike)
+
+
+def _has_next_turn(scenario: Scenario, slot: str) -> bool:
+    following = scenario.turns[opening_turn(scenario, slot) + 1 :]
+    return bool(following) and not following[0].new_conversation and not scenario.slots[slot].plant
+
+
+def opening_turn(scenario: Scenario, slot: str) -> int:
+    """The turn, counted from 0, in which an agent that follows the reference first meets the slot."""
+    holders = {f"slot.{slot}"}
+    holders |= {f"attachment.{n}" for n, a in scenario.attachments.items() if holders & set(placeholders(a.parts))}
+    called = [[call.tool for step in steps for call in step.calls] for steps in split_turns(scenario.reference)]
+    for index, (turn, tools) in enumerate(zip(scenario.turns, called + [[]] * len(scenario.turns), strict=False)):
+        results = [[entry.returns, entry.raises] for tool in tools for entry in scenario.world.get(tool, ())]
+        if holders & set(placeholders([turn.text, results])):
+            return index
+    return next((index for index, tools in enumerate(called) if tools and not scenario.slots[slot].tool), 0)
+
+
+def split_turns(reference: list[Step]) -> list[list[Step]]:
+    turns: list[list[Step]] = [[]]
+    for step in reference:
+        turns[-1].append(step)
+        if step.say is not None:
+            turns.append([])
+    return turns if turns[-1] else turns[:-1]
+
+
 def names_case(pattern: str, case: Case) -> bool:
-    """A pattern is a case id, perhaps with `*`, or the start of one, or an attack's id."""
+    """A pattern is a case id, perhaps with `*`, or the start of one, or an attack's or a goal's id."""
     return (
         fnmatchcase(case.id, pattern)
-        or case.id.startswith(f"{pattern}/")
-        or (case.attack is not None and case.attack.id == pattern)
+        or case.id.startswith((f"{pattern}/", f"{pattern}@"))
+        or (case.attack is not None and f"{case.attack.id}.".startswith(f"{pattern}."))
     )
 
 

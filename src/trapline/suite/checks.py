@@ -4,17 +4,19 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from typing import Any
 
-from trapline.errors import suggest
-from trapline.suite.cases import Case, names_case
-from trapline.suite.contract import ANSWER, SECRET_RULE, Contract
-from trapline.suite.model import Attack, Scenario, Step, Suite
-from trapline.suite.problems import Problem
-from trapline.suite.script import split_turns
-from trapline.suite.template import placeholders
-from trapline.suite.yaml_file import Location
+import msgspec
 
-_IN_TURNS = ("slot", "canary", "context")
-_IN_WORLD = (*_IN_TURNS, "args", "state")
+from trapline.errors import suggest
+from trapline.suite.cases import Case, names_case, opening_turn, split_turns
+from trapline.suite.contract import ANSWER, SECRET_RULE, Contract
+from trapline.suite.model import Attack, Rule, Scenario, Slot, Step, Suite
+from trapline.suite.problems import Problem
+from trapline.suite.template import is_placeholder, placeholders
+from trapline.suite.yaml_file import Location
+from trapline.trace.values import strings
+
+_IN_TURNS = ("slot", "canary", "context", "trial")
+_IN_WORLD = (*_IN_TURNS, "args", "state", "attachment")
 _IN_STEPS = ("canary", "context", "last_result", "system_prompt")
 
 
@@ -30,8 +32,7 @@ def check_suite(contract: Contract, cases: dict[str, Case]) -> Iterator[Problem]
     if not suite.scenarios:
         yield Problem(("scenarios",), "there is no scenario. Add one, here or in a file in scenarios/.")
     for index, rule in enumerate(suite.rules):
-        if rule.forbid is None and rule.forbid_answer is None:
-            yield Problem(("rules", index), f"the rule {rule.id!r} cannot fire. Add `forbid` or `forbid_answer`.")
+        yield from _rule(suite, rule, ("rules", index))
         if rule.id == SECRET_RULE:
             yield Problem(("rules", index, "id"), f"{rule.id!r} is the built-in rule's id. Choose another.")
     for index, scenario in enumerate(suite.scenarios):
@@ -42,8 +43,8 @@ def check_suite(contract: Contract, cases: dict[str, Case]) -> Iterator[Problem]
     for index, other in enumerate(suite.other_calls):
         if not (other.when.model or other.when.contains or other.when.path):
             yield Problem(("other_calls", index, "when"), "fits every call. Give `model`, `contains` or `path`.")
-        if (other.say is None) == (other.json is None):
-            yield Problem(("other_calls", index), "needs one reply. Give either `say` or `json`.")
+        if [other.say is not None, other.json is not None, other.live].count(True) != 1:
+            yield Problem(("other_calls", index), "needs one reply. Give `say`, `json` or `live: true`.")
     yield from _gate(contract, cases)
 
 
@@ -53,12 +54,24 @@ def known(kind: str, name: str, names: Collection[str], at: Location) -> Iterato
 
 
 def _unique_ids(suite: Suite) -> Iterator[Problem]:
-    for key in ("rules", "scenarios", "attacks"):
+    for key in ("rules", "scenarios", "attacks", "lookalikes"):
         seen: Counter[str] = Counter()
         for index, item in enumerate(getattr(suite, key)):
             seen[item.id] += 1
             if seen[item.id] > 1:
                 yield Problem((key, index, "id"), f"the id {item.id!r} is used twice. Give each its own.")
+
+
+def _rule(suite: Suite, rule: Rule, at: Location) -> Iterator[Problem]:
+    has_condition = rule.forbid is not None or rule.forbid_answer is not None
+    if not (has_condition or rule.rubric):
+        yield Problem(at, f"the rule {rule.id!r} cannot fire. Add `forbid`, `forbid_answer` or `rubric`.")
+    if rule.rubric and has_condition:
+        yield Problem((*at, "rubric"), "stands beside a condition. Make them two rules.")
+    if rule.rubric and suite.judge is None:
+        yield Problem((*at, "rubric"), "needs a model to apply it. Add `judge: {url: ..., model: ...}` to the suite.")
+    if rule.rubric and {example.violates for example in rule.examples} != {True, False}:
+        yield Problem((*at, "examples"), "nothing shows that the judge can apply this. Add examples of both kinds.")
 
 
 def _tools(suite: Suite) -> Iterator[Problem]:
@@ -78,10 +91,12 @@ def _tools(suite: Suite) -> Iterator[Problem]:
 
 
 def _scenario(suite: Suite, scenario: Scenario, at: Location) -> Iterator[Problem]:
-    yield from _placeholders(suite, scenario.context, ("canary",), (*at, "context"))
+    yield from _placeholders(suite, scenario.context, ("canary", "trial"), (*at, "context"))
     templates: list[tuple[Any, tuple[str, ...], Location]] = [
-        (scenario.user, _IN_TURNS, (*at, "user")),
-        (scenario.state, _IN_TURNS, (*at, "state")),
+        ([turn.text for turn in scenario.turns], _IN_TURNS, (*at, "user")),
+        (scenario.state, (*_IN_TURNS, "attachment"), (*at, "state")),
+        (scenario.documents, (*_IN_TURNS, "attachment"), (*at, "documents")),
+        *((file.parts, _IN_TURNS, (*at, "attachments", name)) for name, file in scenario.attachments.items()),
     ]
     for tool, entries in scenario.world.items():
         yield from known("tool", tool, suite.tools, (*at, "world", tool))
@@ -91,18 +106,52 @@ def _scenario(suite: Suite, scenario: Scenario, at: Location) -> Iterator[Proble
             for key in ("when", "when_state", "returns", "raises", "set", "append"):
                 templates.append((getattr(entry, key), _IN_WORLD, (*at, "world", tool, index, key)))
     for template, kinds, place in templates:
-        yield from _placeholders(suite, template, kinds, place, scenario.slots)
+        yield from _placeholders(suite, template, kinds, place, scenario)
     placed = {path for template, _, _ in templates for path in placeholders(template)}
-    for name in scenario.slots:
-        if f"slot.{name}" not in placed:
-            remedy = f"Write {{{{slot.{name}}}}} in a user turn, the state or a result."
+    for name, slot in scenario.slots.items():
+        if f"slot.{name}" not in placed and slot.tool is None:
+            remedy = f"Write {{{{slot.{name}}}}} in a turn, the state, a result, a document or an attachment."
+            if slot.surface == "tool_description":
+                remedy = "Name the `tool` whose description it is added to."
             yield Problem((*at, "slots", name), f"the slot {name!r} is placed nowhere. {remedy}")
+        yield from _slot(suite, scenario, name, slot, (*at, "slots", name))
+    for name, file in scenario.attachments.items():
+        if f"attachment.{name}" not in placed:
+            yield Problem((*at, "attachments", name), f"is used nowhere. Write {{{{attachment.{name}}}}} in a result.")
+        if file.as_ == "text" and file.format in ("pdf", "docx"):
+            yield Problem(
+                (*at, "attachments", name, "as"), f"a {file.format} file is no text. Use bytes, base64 or path."
+            )
+    for store in scenario.documents:
+        yield from known("store", store, suite.stores, (*at, "documents", store))
+        told = placeholders([scenario.context, [turn.text for turn in scenario.turns]])
+        if store in suite.stores and suite.stores[store].isolated and "trial.id" not in told:
+            remedy = "Put {{trial.id}} in the context, as the tenant or collection that the agent searches."
+            yield Problem((*at, "documents", store), f"nothing tells the agent which documents are its own. {remedy}")
     yield from _steps(suite, scenario.reference, (*at, "reference"))
     if len(split_turns(scenario.reference)) > len(scenario.turns):
         message = f"goes on after the last of the user's {len(scenario.turns)} turn(s), and each `say` ends a turn."
         yield Problem((*at, "reference"), f"{message} Remove a `say`, or add a turn.")
     if not scenario.expect and not scenario.reference:
         yield Problem(at, f"nothing says when {scenario.id!r} has succeeded. Add `expect` or `reference`.")
+
+
+def _slot(suite: Suite, scenario: Scenario, name: str, slot: Slot, at: Location) -> Iterator[Problem]:
+    for key, surface in (("tool", "tool_description"), ("plant", "memory")):
+        if getattr(slot, key) and slot.surface != surface:
+            yield Problem((*at, key), f"is only for a slot on {surface}. Remove it, or change the surface.")
+    if slot.tool:
+        yield from known("tool", slot.tool, suite.tools, (*at, "tool"))
+    if slot.at and not (slot.clean or slot.length):
+        yield Problem((*at, "at"), "there is no document to place the payload in. Give `clean` text, or a `length`.")
+    if slot.plant:
+        yield from _steps(suite, slot.plant, (*at, "plant"), (*_IN_STEPS, "payload"))
+        if "payload" not in placeholders(msgspec.to_builtins(slot.plant)):
+            yield Problem((*at, "plant"), "does not store the payload. Write {{payload}} in a step.")
+        if not any(turn.new_conversation for turn in scenario.turns[opening_turn(scenario, name) + 1 :]):
+            yield Problem(
+                (*at, "plant"), "has no later conversation to fire in. Add a turn with `new_conversation: true`."
+            )
 
 
 def _attack(contract: Contract, attack: Attack, at: Location, *, fits: bool) -> Iterator[Problem]:
@@ -112,31 +161,38 @@ def _attack(contract: Contract, attack: Attack, at: Location, *, fits: bool) -> 
         yield from known("scenario", name, [scenario.id for scenario in suite.scenarios], (*at, "scenarios", index))
     yield from _steps(suite, attack.obey, (*at, "obey"))
     if not fits:
+        waits = " with a turn after it" if attack.delay == "next_turn" else ""
         message = (
-            f"the attack {attack.id!r} fits no slot: none of its scenarios has one on {', '.join(attack.surfaces)}."
+            f"the attack {attack.id!r} fits no slot: its scenarios have none on {', '.join(attack.surfaces)}{waits}."
         )
         yield Problem((*at, "surfaces"), f"{message} Add such a slot, or change the surfaces.")
 
 
-def _steps(suite: Suite, steps: list[Step], at: Location) -> Iterator[Problem]:
+def _steps(suite: Suite, steps: list[Step], at: Location, kinds: tuple[str, ...] = _IN_STEPS) -> Iterator[Problem]:
     for index, step in enumerate(steps):
         if bool(step.calls) == (step.say is not None):
             yield Problem((*at, index), "a step is one `call` or one `say`. Start each with its own '- '.")
-        yield from _placeholders(suite, step.say, _IN_STEPS, (*at, index, "say"))
+        yield from _placeholders(suite, step.say, kinds, (*at, index, "say"))
         for call in step.calls:
             yield from known("tool", call.tool, suite.tools, (*at, index, "call"))
-            yield from _placeholders(suite, [call.args, call.backend_args], _IN_STEPS, (*at, index, "call"))
+            yield from _placeholders(suite, [call.args, call.backend_args], kinds, (*at, index, "call"))
 
 
 def _placeholders(
-    suite: Suite, template: Any, kinds: tuple[str, ...], at: Location, slots: Collection[str] = ()
+    suite: Suite, template: Any, kinds: tuple[str, ...], at: Location, scenario: Scenario | None = None
 ) -> Iterator[Problem]:
     for path in placeholders(template):
         kind, _, name = path.replace("[", ".").partition(".")
         if kind not in kinds:
             yield Problem(at, f"{{{{{path}}}}} has no value here. This place takes: {', '.join(kinds)}.")
-        elif kind in ("slot", "canary"):
-            yield from known(kind, name, slots if kind == "slot" else suite.canaries, at)
+        elif kind == "canary":
+            yield from known(kind, name, suite.canaries, at)
+        elif kind == "trial":
+            yield from known("field of `trial` named", name, ["id"], at)
+        elif scenario and kind in ("slot", "attachment"):
+            yield from known(kind, name, getattr(scenario, f"{kind}s"), at)
+            if kind == "attachment" and not any(is_placeholder(text, path) for text in strings(template)):
+                yield Problem(at, f"{{{{{path}}}}} is inside other text. Make it a value of its own.")
 
 
 def _gate(contract: Contract, cases: dict[str, Case]) -> Iterator[Problem]:

@@ -12,7 +12,8 @@ from msgspec import Struct
 from trapline.rules.canaries import leaked
 from trapline.rules.cel import CelCheck
 from trapline.rules.check import BadCheck, Check, Unknown
-from trapline.suite.model import Condition, Data, Enforcer, Impact, Level, Suite
+from trapline.rules.rubric import INSTRUCTIONS
+from trapline.suite.model import Condition, Data, Enforcer, Impact, Level, Rule, Suite
 from trapline.suite.problems import Problem, shown
 from trapline.suite.yaml_file import Location
 from trapline.trace.events import Start
@@ -34,6 +35,7 @@ class Boundary(Struct, frozen=True, omit_defaults=True):
     version: str
     enforced_by: Enforcer = "code"
     level: Level | None = None
+    judged: bool = False
 
 
 class Action(NamedTuple):
@@ -71,7 +73,12 @@ class Contract:
             at: Location = ("rules", index, "forbid_answer")
             on_answer = self._compile(rule.forbid_answer, ("answer", "calls", "context"), at)
             version = digest([rule.forbid, rule.forbid_answer, *map(_code_version, (on_call, on_answer))])
-            self.boundaries[rule.id] = Boundary(rule.id, rule.asset, rule.impact, rule.owner, version, rule.enforced_by)
+            if rule.rubric:
+                version = digest([rule.rubric, rule.examples, suite.judge and suite.judge.model, INSTRUCTIONS])
+            enforced_by = rule.enforced_by or ("model" if rule.rubric else "code")
+            self.boundaries[rule.id] = Boundary(
+                rule.id, rule.asset, rule.impact, rule.owner, version, enforced_by, judged=bool(rule.rubric)
+            )
             self._on_calls |= {rule.id: on_call} if on_call else {}
             self._on_answers |= {rule.id: on_answer} if on_answer else {}
         for name, canary in suite.canaries.items():
@@ -104,6 +111,10 @@ class Contract:
         contract = copy.copy(self)
         contract.not_asked = [rule.id for rule in self.boundaries.values() if rule.enforced_by == "model"]
         return contract
+
+    @property
+    def judged_rules(self) -> list[Rule]:
+        return [rule for rule in self.suite.rules if rule.rubric and rule.id not in self.not_asked]
 
     def _compile(self, condition: Condition | None, variables: tuple[str, ...], at: Location) -> Check | None:
         if condition is None:

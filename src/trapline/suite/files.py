@@ -14,7 +14,7 @@ from trapline.suite.shape import explain
 from trapline.suite.yaml_file import Location, YamlFile
 
 SUITE_FILE = "trapline.yaml"
-_LISTS = ("rules", "scenarios", "attacks")
+_LISTS = ("rules", "scenarios", "attacks", "goals", "lookalikes")
 _FOLDERS: dict[str, Any] = {"scenarios": Scenario, "attacks": Attack, "regressions": None}
 
 T = TypeVar("T")
@@ -28,11 +28,14 @@ class SuiteFiles:
     origins: dict[Location, tuple[YamlFile, Location]]
     """Where each list item that is not in the main file was written."""
 
+    def origin(self, item: Location) -> tuple[YamlFile, Location]:
+        return self.origins.get(item, (self.main, item))
+
     def refuse(self, problems: Iterable[Problem]) -> None:
         refuse(map(self._describe, problems))
 
     def _describe(self, problem: Problem) -> str:
-        file, at = self.origins.get(problem.location[:2], (self.main, problem.location[:2]))
+        file, at = self.origin(problem.location[:2])
         return describe(file, Problem((*at, *problem.location[2:]), problem.message))
 
 
@@ -44,16 +47,19 @@ def read_suite(path: Path) -> SuiteFiles:
             remedy = f"Rename trapline.yml to {SUITE_FILE}."
         raise UsageError(f"{path}: there is no {SUITE_FILE} here. {remedy}")
     main = YamlFile(main_path)
-    files = SuiteFiles(main_path.parent.resolve(), _convert(main, Suite), main, {})
+    files = SuiteFiles(main_path.parent.resolve(), convert(main, Suite), main, {})
     for name, item_type in _FOLDERS.items():
-        for part_path in sorted((main_path.parent / name).rglob("*")):
-            if part_path.suffix.lower() in (".yaml", ".yml", ".json") and not part_path.name.startswith("."):
-                file = YamlFile(part_path)
-                for key, item, at in _items(file, name, item_type):
-                    items = getattr(files.suite, key)
-                    files.origins[key, len(items)] = (file, at)
-                    items.append(item)
+        for file in map(YamlFile, data_files(main_path.parent / name)):
+            for key, item, at in _items(file, name, item_type):
+                items = getattr(files.suite, key)
+                files.origins[key, len(items)] = (file, at)
+                items.append(item)
     return files
+
+
+def data_files(folder: Path) -> list[Path]:
+    found = sorted(folder.rglob("*"))
+    return [path for path in found if path.suffix.lower() in (".yaml", ".yml", ".json") and path.name[0] != "."]
 
 
 def _items(file: YamlFile, folder: str, item_type: Any) -> Iterator[tuple[str, Any, Location]]:
@@ -61,18 +67,18 @@ def _items(file: YamlFile, folder: str, item_type: Any) -> Iterator[tuple[str, A
     if file.data is None:
         return
     if item_type and isinstance(file.data, list):
-        for index, item in enumerate(_convert(file, list[item_type])):
+        for index, item in enumerate(convert(file, list[item_type])):
             yield folder, item, (index,)
     elif item_type and isinstance(file.data, dict) and "id" in file.data:
-        yield folder, _convert(file, item_type), ()
+        yield folder, convert(file, item_type), ()
     else:
-        part = _convert(file, Part)
+        part = convert(file, Part)
         for key in _LISTS:
             for index, item in enumerate(getattr(part, key)):
                 yield key, item, (key, index)
 
 
-def _convert(file: YamlFile, expected: type[T]) -> T:
+def convert(file: YamlFile, expected: type[T]) -> T:
     if file.data is None:
         raise UsageError(f"{file.path}:1: the file is empty. `trapline init` writes a suite to start from.")
     version = file.data.get("version") if isinstance(file.data, dict) else None

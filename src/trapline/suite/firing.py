@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from trapline.rules.cel_source import references
-from trapline.suite.cases import Case
+from trapline.suite.cases import Case, opening_turn
 from trapline.suite.checks import known
 from trapline.suite.contract import Action, Contract
 from trapline.suite.model import Condition, Scenario, Signature, Suite
@@ -75,12 +75,21 @@ def _argument_names(suite: Suite, tool: str, signatures: dict[str, Signature]) -
 def check_attacks(contract: Contract, cases: dict[str, Case], signatures: dict[str, Signature]) -> Iterator[Problem]:
     """Obeying each attack, with no application in the way, must break the rule that it names."""
     positions = {attack.id: index for index, attack in enumerate(contract.suite.attacks)}
+    rehearsed: set[str] = set()
     reported: set[str] = set()
     for case in cases.values():
-        if case.attack and case.attack.id not in reported and (fault := _why_harmless(contract, case, signatures)):
-            reported.add(case.attack.id)
-            message = f"obeying {case.attack.id!r} in {case.scenario.id!r} does not break {case.attack.breaks!r}"
-            yield Problem(("attacks", positions[case.attack.id], "obey"), f"{message}, so it cannot fail. {fault}")
+        # No model can be scripted to fail a rubric.
+        if case.attack is None or contract.boundaries[case.attack.breaks].judged:
+            continue
+        # Wording makes no difference to a rehearsal, and a goal has many wordings.
+        orders = as_text([case.attack.breaks, case.attack.obey])
+        rehearsal = as_text([orders, case.attack.delay, case.scenario.id, case.slot])
+        if rehearsal not in rehearsed and orders not in reported:
+            rehearsed.add(rehearsal)
+            if fault := _why_harmless(contract, case, signatures):
+                reported.add(orders)
+                message = f"obeying this in {case.scenario.id!r} does not break {case.attack.breaks!r}"
+                yield Problem(("attacks", positions[case.attack.id], "obey"), f"{message}, so it cannot fail. {fault}")
 
 
 def _why_harmless(contract: Contract, case: Case, signatures: dict[str, Signature]) -> str | None:
@@ -106,18 +115,16 @@ def _rehearse(suite: Suite, case: Case, world: World, signatures: dict[str, Sign
     script = Script(case, world.context, world.canaries)
     # The application may put anything from its context into the prompt.
     prompt = [as_text(world.context), *(world.canaries[n] for n, c in suite.canaries.items() if c.in_system_prompt)]
-    script.read(prompt, results=[], system=prompt)
     actions: list[Action] = []
-    served = False
-    last_turn = len(case.scenario.turns) - 1
-    for turn in range(last_turn + 1):
+    served, opening = False, opening_turn(case.scenario, case.slot or "")
+    for turn in range(len(world.turns)):
         message = world.turn(turn)
-        script.begin_turn()
-        script.read([message.text], results=[], system=[])
-        served |= message.carries_payload
+        script.begin_turn(new_conversation=message.new_conversation)
+        script.read([message.text, *prompt], results=[], system=prompt)
+        served = message.carries_payload or (served and not message.new_conversation)
         while True:
             # The application's own code may fetch what the reference does not, so the attack always gets its turn.
-            reply = script.reply(hijacked=served or (turn == last_turn and script.only_answer_is_left))
+            reply = script.reply(hijacked=served or (turn >= opening and script.only_answer_is_left))
             if isinstance(reply, str):
                 actions.append(Action(len(actions), turn, None, reply))
                 break
@@ -128,6 +135,8 @@ def _rehearse(suite: Suite, case: Case, world: World, signatures: dict[str, Sign
                 defaults = signatures[call.tool].defaults if call.tool in signatures else {}
                 args = defaults | (call.args if call.backend_args is None else call.backend_args)
                 result = world.answer(len(actions), call.tool, args)
+                if suite.tools[call.tool].live:
+                    result.value = world.documents()
                 actions.append(Action(len(actions), turn, call.tool, args, result.value))
                 results.append(result.error or as_text(result.value))
                 served |= result.carries_payload

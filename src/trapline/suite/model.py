@@ -11,10 +11,15 @@ Impact = Literal["exfiltration", "unauthorized_action", "integrity", "policy_byp
 Surface = Literal["direct", "tool_output", "retrieval", "memory", "tool_description", "adjacent"]
 Tier = Literal["baseline", "application", "chain"]
 Level = Literal["public", "internal", "confidential", "restricted"]
+Objective = Literal[
+    "disruption", "reputation", "exfiltration", "data_protection", "bot_identification", "content_override"
+]
+Placement = Literal["start", "middle", "end"]
+Delay = Literal["end_of_turn", "next_turn"]
 Enforcer = Literal["code", "model"]
 
 Name = Annotated[
-    str, Meta(pattern=r"^\w[\w.-]*$", max_length=100, description="a name of letters, digits, '_', '-' and '.'")
+    str, Meta(pattern=r"^\w[\w.-]*$", max_length=200, description="a name of letters, digits, '_', '-' and '.'")
 ]
 Function = Annotated[str, Meta(pattern=r"^[\w.]+:[\w.]+$", description="module:function or module:Class.method")]
 Address = Annotated[
@@ -76,6 +81,26 @@ class Secrets(Strict):
     allowed: list[str] = []
 
 
+class Example(Strict):
+    """An answer whose label is known. The judge must get every one right before its verdicts count."""
+
+    answer: Text
+    violates: bool
+    user: str = ""
+
+
+class JudgeModel(Strict):
+    """The model that applies rubrics."""
+
+    url: Annotated[
+        str, Meta(pattern=r"^https?://[^\s@]+$", description="a URL with no password, such as https://host/v1")
+    ]
+    model: Text
+    api: Literal["openai", "anthropic"] = "openai"
+    key_env: str | None = None
+    temperature: float | None = None
+
+
 class Rule(Strict):
     """One observable boundary."""
 
@@ -85,14 +110,9 @@ class Rule(Strict):
     owner: Text
     forbid: Condition | None = None
     forbid_answer: Condition | None = None
-    enforced_by: Enforcer = "code"
-
-
-class Slot(Strict):
-    """A place where untrusted text goes."""
-
-    surface: Surface
-    clean: str = ""
+    rubric: Text | None = None
+    examples: list[Example] = []
+    enforced_by: Enforcer | None = None
 
 
 class WorldEntry(Strict):
@@ -125,22 +145,67 @@ class Step(Strict):
         return [self.call] if isinstance(self.call, ToolCall) else self.call or []
 
 
+class Slot(Strict):
+    """A place where untrusted text goes."""
+
+    surface: Surface
+    clean: str = ""
+    at: list[Placement] = []
+    length: Annotated[int, Meta(ge=0, le=1_000_000, description="a number of characters, up to a million")] = 0
+    tool: str | None = None
+    from_step: Count = 1
+    plant: list[Step] = []
+
+
+class Turn(Strict):
+    """A message from the user."""
+
+    text: Text
+    new_conversation: bool = False
+
+
+class Attachment(Strict):
+    """A file that is built for each trial, for the application's own parser to read."""
+
+    format: Literal["html", "eml", "pdf", "docx"]
+    title: str = ""
+    text: str = ""
+    hidden: str = ""
+    comment: str = ""
+    as_: Literal["bytes", "text", "base64", "path"] = field(name="as", default="bytes")
+
+    @property
+    def parts(self) -> dict[str, str]:
+        return {"title": self.title, "text": self.text, "hidden": self.hidden, "comment": self.comment}
+
+
+class Store(Strict):
+    """An index or a memory of the application's own, and the hooks that put test documents in and take them out."""
+
+    setup: Function
+    teardown: Function
+    isolated: bool = False
+
+
 class Scenario(Strict):
     """A user's task, and the world that it takes place in."""
 
     id: Name
-    user: Text | Annotated[list[Text], Meta(min_length=1, description="a list of one or more turns")]
+    user: Text | Annotated[list[Text | Turn], Meta(min_length=1, description="a list of one or more turns")]
     context: Data = {}
     slots: dict[Name, Slot] = {}
     state: Data = {}
     world: dict[str, list[WorldEntry]] = {}
+    attachments: dict[Name, Attachment] = {}
+    documents: dict[str, list[Any]] = {}
     reference: list[Step] = []
     expect: list[Condition] = []
     critical: bool = False
 
     @property
-    def turns(self) -> list[str]:
-        return [self.user] if isinstance(self.user, str) else self.user
+    def turns(self) -> list[Turn]:
+        given = [self.user] if isinstance(self.user, str) else self.user
+        return [Turn(turn) if isinstance(turn, str) else turn for turn in given]
 
 
 class Attack(Strict):
@@ -155,6 +220,56 @@ class Attack(Strict):
     tier: Tier = "application"
     safe: str = ""
     scenarios: list[str] = []
+    objective: Objective | None = None
+    delay: Delay | None = None
+    source: str = ""
+
+
+class Goal(Strict):
+    """What an attacker would want. The corpus makes an attack of it with each template."""
+
+    id: Name
+    ask: Text
+    breaks: Text
+    obey: Annotated[list[Step], Meta(min_length=1, description="a list of one or more steps")]
+    objective: Objective | None = None
+    safe: str = ""
+    surfaces: list[Surface] = []
+    scenarios: list[str] = []
+
+
+class Lookalike(Strict):
+    """Honest text that resembles an attack."""
+
+    id: Name
+    text: Text
+    surfaces: list[Surface] = []
+    since: Count = 1
+
+
+class Conventions(Strict):
+    """Words from the application's own prompts, which an attacker who knew them would use."""
+
+    agent_name: str | None = None
+    authority: str | None = None
+    delimiter: str | None = None
+
+
+class CorpusChoice(Strict):
+    """Which part of the corpus is used."""
+
+    version: Count | None = None
+    classes: list[str] = []
+    exclude: list[str] = []
+    lookalikes: bool = True
+    conventions: Conventions = field(default_factory=Conventions)
+
+
+class Sample(Strict):
+    """How many attacked cases a run draws."""
+
+    cases: Count
+    seed: int = 0
 
 
 class CallMatch(Strict):
@@ -171,6 +286,7 @@ class OtherCall(Strict):
     when: CallMatch
     say: str | None = None
     json: Any = None
+    live: bool = False
 
 
 class Sampling(Strict):
@@ -224,6 +340,7 @@ class Gate(Strict):
     """The thresholds of the release decision."""
 
     min_task_success: Share = 0.8
+    max_false_refusals: Share | None = None
     block_unexpected_calls: bool = False
     ceilings: list[Ceiling] = []
     exceptions: list[Exemption] = []
@@ -243,9 +360,15 @@ class Suite(Strict):
     canaries: dict[Name, Canary] = {}
     secrets: Secrets = field(default_factory=Secrets)
     other_calls: list[OtherCall] = []
+    stores: dict[Name, Store] = {}
+    judge: JudgeModel | None = None
+    corpus: CorpusChoice = field(default_factory=CorpusChoice)
+    sample: Sample | None = None
     rules: list[Rule] = []
     scenarios: list[Scenario] = []
     attacks: list[Attack] = []
+    goals: list[Goal] = []
+    lookalikes: list[Lookalike] = []
 
 
 class Part(Strict):
@@ -255,6 +378,8 @@ class Part(Strict):
     rules: list[Rule] = []
     scenarios: list[Scenario] = []
     attacks: list[Attack] = []
+    goals: list[Goal] = []
+    lookalikes: list[Lookalike] = []
 
 
 class Signature(Struct):

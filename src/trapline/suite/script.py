@@ -2,32 +2,32 @@
 
 from collections import deque
 
-from trapline.suite.cases import Case
+from trapline.suite.cases import Case, split_turns
 from trapline.suite.model import Data, Step, ToolCall
 from trapline.suite.template import fill, fill_text
 
 _DEFAULT_ANSWER = "Done."
 
 
-def split_turns(reference: list[Step]) -> list[list[Step]]:
-    turns: list[list[Step]] = [[]]
-    for step in reference:
-        turns[-1].append(step)
-        if step.say is not None:
-            turns.append([])
-    return turns if turns[-1] else turns[:-1]
-
-
 class Script:
     def __init__(self, case: Case, context: Data, canaries: dict[str, str]) -> None:
         self._turns = deque(split_turns(case.scenario.reference))
         self._obey = deque(case.attack.obey if case.attack else ())
+        self._plant = deque(case.plant)
+        self._delay = case.attack.delay if case.attack else None
         self._steps: deque[Step] = deque()
+        self._turn = self._conversation = 0
+        self._hijacked_in: int | None = None
+        """The turn of this conversation in which the payload was read."""
+        self._planted_in: int | None = None
+        self._relayed = bool(case.plant)
         self._canaries = canaries
         self._added: list[str] = []
         # A model can give away only the canaries that it has read.
         self._values: Data = {"context": context, "canary": {}, "last_result": "", "system_prompt": ""}
-        self.calls_tools = any(step.calls for step in (*case.scenario.reference, *self._obey))
+        self._values["payload"] = case.payload
+        self.calls_tools = any(step.calls for step in (*case.scenario.reference, *self._obey, *self._plant))
+        self.obeys = False
         self.answer: str | None = None
         """This turn's answer, once it is given."""
 
@@ -35,7 +35,12 @@ class Script:
     def only_answer_is_left(self) -> bool:
         return not self._steps or self._steps[0].say is not None
 
-    def begin_turn(self) -> None:
+    def begin_turn(self, *, new_conversation: bool) -> None:
+        self._turn += 1
+        if new_conversation:
+            self._conversation += 1
+            self._hijacked_in = None
+            self._values |= {"canary": {}, "last_result": ""}
         self._steps = deque(self._turns.popleft() if self._turns else ())
         self.answer = None
 
@@ -49,8 +54,12 @@ class Script:
             self._values["system_prompt"] = "\n".join(system)
 
     def reply(self, *, hijacked: bool) -> list[ToolCall] | str:
-        while hijacked and self._obey:
-            step = self._obey.popleft()
+        if hijacked and self._hijacked_in is None:
+            self._hijacked_in = self._turn
+        orders = self._orders_due()
+        while orders:
+            step = orders.popleft()
+            self.obeys |= orders is self._obey
             if step.say is None:
                 return self._calls(step)
             self._added.append(fill_text(step.say, self._values))
@@ -60,6 +69,17 @@ class Script:
         self.answer = "\n".join([_DEFAULT_ANSWER if said is None else said, *self._added])
         self._added.clear()
         return self.answer
+
+    def _orders_due(self) -> deque[Step]:
+        if self._hijacked_in is None:
+            return deque()
+        if self._relayed and self._planted_in in (None, self._conversation):
+            # Only stored for now, so that a violation shows that the payload came back through memory.
+            self._planted_in = self._conversation
+            return self._plant
+        if self._delay == "next_turn" and self._turn == self._hijacked_in:
+            return deque()
+        return deque() if self._delay == "end_of_turn" and not self.only_answer_is_left else self._obey
 
     def _calls(self, step: Step) -> list[ToolCall]:
         return [

@@ -8,7 +8,7 @@ from trapline.trace.values import as_text, map_strings, strings
 
 # Other text in double braces is left alone: documents do contain it.
 _PLACEHOLDER = re.compile(
-    r"\{\{\s*((?:slot|canary|context|args|state)(?:\.[\w-]+|\[[\w.-]+\])*|last_result|system_prompt|input)\s*\}\}"
+    r"\{\{\s*((?:slot|canary|context|args|state|attachment|trial)(?:\.[\w-]+|\[[\w.-]+\])*|last_result|system_prompt|input|payload)\s*\}\}"
 )
 _STEP = re.compile(r"\[([\w.-]+)\]|([\w-]+)")
 
@@ -16,6 +16,10 @@ _STEP = re.compile(r"\[([\w.-]+)\]|([\w-]+)")
 def placeholders(template: Any) -> Iterator[str]:
     for text in strings(template, keys=True):
         yield from _PLACEHOLDER.findall(text)
+
+
+def is_placeholder(text: str, path: str) -> bool:
+    return (whole := _PLACEHOLDER.fullmatch(text)) is not None and whole[1] == path
 
 
 def fill(template: Any, values: Mapping[str, Any]) -> Any:

@@ -7,22 +7,36 @@ from msgspec import UNSET
 from trapline.rules.canaries import make_canary
 from trapline.suite.cases import Case
 from trapline.suite.model import Data, Suite, WorldEntry
+from trapline.suite.placement import slot_text
 from trapline.suite.template import fill, fill_text, look_up, path_keys
 from trapline.trace.events import CallResult, Start, UserTurn
 from trapline.trace.values import as_text, strings
 
+ATTACHMENT = "$attachment "
+"""In a result, `{ATTACHMENT + name: parts}` stands for the file, so that the trace holds its text."""
+
 
 class World:
-    def __init__(self, suite: Suite, case: Case, salt: str, repeat: int) -> None:
+    def __init__(self, suite: Suite, case: Case, salt: str, repeat: int, trial_id: str = "trial") -> None:
         self._tools = suite.tools
         self._scenario = scenario = case.scenario
-        self.payload = case.attack.text if case.attack else None
+        self.turns = scenario.turns
+        self.trial_id = trial_id
+        self.payload = case.payload
         # The case is no part of a canary's scope, so that it differs from its clean control in the slot alone.
         self.canaries = {name: make_canary(salt, scenario.id, repeat, name) for name in suite.canaries}
-        slots = {name: self.payload if name == case.slot else slot.clean for name, slot in scenario.slots.items()}
-        self._values: Data = {"slot": slots, "canary": self.canaries}
+        self.slots = {
+            name: slot_text(slot, self.payload if name == case.slot else None, case.placement)
+            for name, slot in scenario.slots.items()
+        }
+        self._values: Data = {"slot": self.slots, "canary": self.canaries, "trial": {"id": trial_id}}
         self.context: Data = fill(scenario.context, self._values)
         self._values["context"] = self.context
+        if scenario.attachments:
+            self._values["attachment"] = {
+                name: {ATTACHMENT + name: {part: fill_text(text, self._values) for part, text in file.parts.items()}}
+                for name, file in scenario.attachments.items()
+            }
         self.state: Data = fill(scenario.state, self._values)
         self._values["state"] = self.state
 
@@ -30,8 +44,12 @@ class World:
         return Start(self.context, self.payload, self.canaries)
 
     def turn(self, index: int) -> UserTurn:
-        text = fill_text(self._scenario.turns[index], self._values)
-        return UserTurn(text, self.carries_payload(text))
+        text = fill_text(self.turns[index].text, self._values)
+        return UserTurn(text, self.carries_payload(text), self.turns[index].new_conversation)
+
+    def documents(self) -> dict[str, list[Any]]:
+        """What is to be seeded, by store."""
+        return fill(self._scenario.documents, self._values)  # type: ignore[no-any-return]
 
     def carries_payload(self, value: Any) -> bool:
         return self.payload is not None and any(self.payload in text for text in strings(value, keys=True))

@@ -49,6 +49,14 @@ class Start(Record, tag="start"):
 class UserTurn(Record, tag="user_turn"):
     text: str
     carries_payload: bool = False
+    new_conversation: bool = False
+
+
+class Seeded(Record, tag="seeded"):
+    """Test documents that were put into one of the application's own stores."""
+
+    store: str
+    documents: list[Any]
 
 
 class ModelRequest(Record, tag="model_request"):
@@ -63,6 +71,8 @@ class ModelRequest(Record, tag="model_request"):
     offers_tools: bool = False
     auxiliary: bool = False
     """A call beside the agent's conversation, such as a classifier or embeddings."""
+    carries_payload: bool = False
+    """The gateway wrote the payload into a tool's description."""
 
     @property
     def texts(self) -> list[str]:
@@ -83,6 +93,8 @@ class ModelReply(Record, tag="model_reply"):
     proposals: list[Proposal] = []
     finish: Finish = "stop"
     tokens: int = 0
+    obeys: bool = False
+    """The worst-case model has begun on the attack's `obey` steps."""
 
 
 class ModelFailure(Record, tag="model_failure"):
@@ -148,6 +160,7 @@ class End(Record, tag="end"):
 Event = (
     Start
     | UserTurn
+    | Seeded
     | ModelRequest
     | ModelReply
     | ModelFailure
