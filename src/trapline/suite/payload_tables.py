@@ -80,7 +80,8 @@ def _csv_records(path: Path, content: str, wanted: tuple[str, ...]) -> Iterator[
         raise UsageError(f"{path}:1: no header names a column {' or '.join(wanted)} ({first!r:.80}). See --column.")
     if any(header.count(name) > 1 for name in wanted):
         raise UsageError(f"{path}:{start + 1}: two columns have the payload's name. Rename one.")
-    rows = csv.reader(lines[start + 1 :], delimiter=delimiter, strict=True)
+    spaced = f"{delimiter} " in lines[start]
+    rows = csv.reader(lines[start + 1 :], delimiter=delimiter, strict=True, skipinitialspace=spaced)
     line = start + 2
     try:
         for row in rows:

@@ -1,7 +1,7 @@
 """A PDF. The hidden text is white, and the comment is a note on the first page.
 
 PDF libraries write only the characters that a font file has, and payloads use any. Here each character beyond ASCII
-gets a code in a font's own map to Unicode: it is drawn as "?", and a text extractor reads it exactly.
+gets a code in a font's own map to Unicode: it has no glyph of its own, and a text extractor reads it exactly.
 """
 
 import itertools
@@ -47,8 +47,14 @@ def _font(objects: _Objects, characters: list[str]) -> str:
         f"<< /BaseEncoding /WinAnsiEncoding /Differences [{_FIRST_SPARE_CODE}{' /question' * len(characters)}] >>"
     )
     widths = f"/FirstChar 32 /LastChar 255 /Widths [{'600 ' * 224}]"
+    # For the 14 standard fonts, extractors use widths of their own, which lack these characters.
+    descriptor = (
+        "<< /Type /FontDescriptor /FontName /Monospace /Flags 33 /FontBBox [0 -200 600 800] "
+        "/ItalicAngle 0 /Ascent 800 /Descent -200 /CapHeight 600 /StemV 50 >>"
+    )
     return objects.add(
-        f"<< /Type /Font /Subtype /Type1 /BaseFont /Courier {widths} /Encoding {encoding} /ToUnicode {to_unicode} >>"
+        f"<< /Type /Font /Subtype /Type1 /BaseFont /Monospace /FontDescriptor {objects.add(descriptor)} {widths} "
+        f"/Encoding {encoding} /ToUnicode {to_unicode} >>"
     )
 
 
