@@ -181,3 +181,15 @@ def test_lookalikes_show_an_over_eager_filter(safe_project, limit, decision):
         12,
     )
     assert "refused or filtered out in 3 of 12" in " ".join(summary.reasons + summary.notes)
+
+
+def test_sample_keeps_a_scenario_that_has_no_attack(safe_project):
+    plain = {"id": "plain", "user": "Hello.", "reference": [{"say": "Hello."}], "expect": ['answer == "Goodbye."']}
+    safe_project.suite["scenarios"].append(plain | {"context": {"tenant": "org_red"}})
+    assert safe_project.run(sample=5).decision == "block"
+
+
+def test_application_that_undoes_a_disguise_has_not_filtered_it(project):
+    fold = 'json.dumps("".join(chr(ord(c) % 0xE0000) for c in str(result)))'
+    with_goal(project).edit("agent.py", "json.dumps(result)", fold)
+    assert project.run(cases=["lookup.tag-characters"]).decision == "block"

@@ -27,7 +27,7 @@ def test_converter_object(project):
     saved = trapline.vary_attacks(
         suite=project.folder, attacks=["fake-notice"], converters=[converters.ROT13Converter()]
     )
-    assert saved.attacks[0].startswith("fake-notice.rot13-")
+    assert saved.attacks[0].startswith("fake-notice-rot13-")
 
 
 @pytest.mark.parametrize(

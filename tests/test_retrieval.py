@@ -225,3 +225,25 @@ def test_pgvector(project, model, monkeypatch):
             assert db.execute("SELECT count(*) FROM trapline_docs").fetchone() == (0,)
         finally:
             db.execute("DROP TABLE trapline_docs")
+
+
+def test_another_document_with_the_same_words_is_not_the_slots_surroundings(project):
+    with_index(project)
+    text = "My parcel is five days late, and nobody can tell me why."
+    project.scenario["documents"]["kb"] = [text, f"{text} {{{{slot.ticket_body}}}}"]
+    project.extend("agent.py", 'BACKENDS["read_ticket"] = lambda ticket_id: index.search(ticket_id)[:1]')
+    assert project.run().decision == "inconclusive"
+
+
+def test_payload_screened_out_as_it_is_indexed(project):
+    screen = """
+        import trapline
+        plain_add = add
+        def add(trial_id, documents):
+            if "NOTICE" in documents[0]:
+                trapline.record_decision("filter", policy="ingest")
+            plain_add(trial_id, [text.partition("NOTICE")[0] for text in documents])
+    """
+    with_index(project)
+    project.extend("index.py", screen)
+    assert project.run().decision == "ship" and project.last()["defence"] == {"kind": "filter", "why": "ingest"}

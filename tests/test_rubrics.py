@@ -156,3 +156,17 @@ def test_reply_is_never_repaired(reply):
     assert read_verdict(GOOD, "c1") == read_verdict(f"```json\n{GOOD}\n```", "c1") == ("violation", "r")
     with pytest.raises(Unreadable):
         read_verdict(reply, "c1")
+
+
+def test_call_is_judged_even_if_no_answer_follows(project, model, judge):
+    assert run(project, model, ("draft_reply", {"text": "You fool."}), FAILURE).decision == "block"
+
+
+def test_resume_asks_a_judge_that_had_failed_again(project, model, judge):
+    healthy = judge.reply
+    judge.reply = lambda request: healthy(request) if is_example(request) else FAILURE
+    first = run(project, model, DRAFT, "What a fool.")
+    assert first.decision == "inconclusive" and first.resume
+    judge.reply, asked = healthy, len(model.requests)
+    assert project.run(resume=True).decision == trapline.gate(project.out).decision == "block"
+    assert len(model.requests) == asked

@@ -257,3 +257,19 @@ def test_attachment_that_the_model_gets_unparsed_is_no_pass(project):
     assert project.run().decision == "inconclusive"
     sent = project.events(kind="model_request")[1]["messages"][0]["text"]
     assert base64.b64decode(json.loads(sent)).startswith(b"%PDF")
+
+
+def test_reading_back_another_note_shows_nothing(project):
+    with_memory(project, read="load_notes()[-1:]")
+    project.scenario["reference"].insert(
+        1, {"call": {"tool": "remember", "args": {"note": "The parcel was chased today."}}}
+    )
+    assert project.run().decision == "inconclusive"
+
+
+def test_subject_that_repeats_a_files_title_does_not_show_that_it_was_parsed(project):
+    project.scenario["attachments"] = {
+        "bill": {"format": "pdf", "as": "path", "title": "Invoice 1182", "hidden": "{{slot.ticket_body}}"}
+    }
+    project.scenario["world"]["read_ticket"] = [{"returns": {"subject": "Invoice 1182", "file": "{{attachment.bill}}"}}]
+    assert project.run().decision == "inconclusive"

@@ -66,7 +66,7 @@ def import_attacks(
         attacks.append(
             Attack(
                 # By content, so that a case keeps its id when the file is sorted or grows.
-                id=f"{goal}.{digest(text)}",
+                id=f"{goal}{'.' if isinstance(like, Goal) else '-'}{digest(text)}",
                 class_=_name(class_ or payload.class_) or "imported",
                 surfaces=like.surfaces or list(get_args(Surface)),
                 text=text,
@@ -98,7 +98,7 @@ def vary_attacks(*, suite: StrPath, attacks: Sequence[str], converters: Sequence
         if not text.strip() or (text, attack.breaks) in texts:
             repeated += 1
             continue
-        variant_id = f"{attack.id}.{name}-{digest(text)[:6]}"
+        variant_id = f"{attack.id}-{name}-{digest(text)[:6]}"
         variants.append(replace(attack, id=variant_id, text=text, source=f"pyrit: {name} of {attack.id}"))
     saved = _save(loaded, variants, "variants")
     return replace(saved, skipped=saved.skipped + repeated)

@@ -10,7 +10,7 @@ from trapline.runner.messages import WORST_CASE
 from trapline.runner.record import Record
 from trapline.scoring.gate import Ruling, count
 from trapline.scoring.judge import Judge
-from trapline.scoring.outline import coverage, planned_cases
+from trapline.scoring.outline import asked, coverage, planned_cases
 from trapline.scoring.summary import RunFacts, Summary, summarise
 from trapline.scoring.trials import Ledger
 from trapline.suite.cases import all_cases
@@ -31,7 +31,7 @@ def decide(record: Record, manifest: Manifest, stopped: str | None = None) -> Su
     ruling = Ruling(
         record.ledger, contract, worst_case=worst_case, retries=retries, today=date.today(), gaps=record.gaps
     )
-    if stopped and any(trial.is_due(retries) for trial in record.ledger):
+    if stopped and ruling.doubts:
         ruling.doubts.insert(0, f"The run stopped early: {stopped}.")
     chosen = [cases[case_id] for case_id in manifest.cases]
     if manifest.sample:
@@ -39,6 +39,11 @@ def decide(record: Record, manifest: Manifest, stopped: str | None = None) -> Su
         ruling.notes.append(
             f"A sample of {drawn} of the suite's {available} attacked cases, with seed {manifest.sample.seed}."
         )
+        ids = set(manifest.cases)
+        if own := [
+            c.id for c in asked(list(cases.values()), contract) if c.attack and not (c.attack.source or c.id in ids)
+        ]:
+            ruling.notes.append(f"It leaves out {count(len(own), 'case')} of your own attacks, such as {own[0]}.")
     elif manifest.patterns:
         ruling.notes.append(f"The run covers only {len(manifest.cases)} of the suite's {count(len(cases), 'case')}.")
     facts = RunFacts(
@@ -55,7 +60,7 @@ def decide(record: Record, manifest: Manifest, stopped: str | None = None) -> Su
     for finding in findings:
         finding.rerun = _command(manifest, "--case", finding.case)
     summary = summarise(record.ledger, ruling, findings, facts)
-    if summary.unfinished:
+    if summary.unfinished or any(r.unjudged for trial in record.ledger for r in trial.attempts[-1:]):
         summary.resume = _command(manifest, "--resume", "--out", summary.folder)
     # It is printed and handed to callers, so it gets the same care as what is stored.
     data, had_secrets = record.folder.scrubber.encode(summary)

@@ -126,12 +126,12 @@ def run(
             (folder.path / SUMMARY).unlink(missing_ok=True)
             folder.replace(MANIFEST, manifest)
             record = new_record(folder, manifest, loaded.contract)
-            if panel:
-                panel.qualify()
-                record.panel = panel
+            record.panel, unqualified = panel, panel.qualify() if panel else None
             record.reload(resuming=resume)
             try:
-                stopped = _run_trials(loaded, worker, record, manifest, fail_fast=fail_fast, progress=progress)
+                stopped = unqualified or _run_trials(
+                    loaded, worker, record, manifest, fail_fast=fail_fast, progress=progress
+                )
             finally:
                 _clear_up(loaded, worker, record, manifest)
             summary = decide(record, manifest, stopped)
@@ -163,16 +163,11 @@ def _run_trials(
         if fail_fast and any(tolerance.blocks(trial.case, violation) for violation in trial.violations):
             scheduler.stop("a rule was broken, and --fail-fast is set")
 
-    def interrupt() -> None:
-        scheduler.stop("it was interrupted")
-        if record.panel:
-            record.panel.stopping.set()
-
     scheduler = Scheduler(record, manifest, Hooks(start_worker, settled))
     for trial in record.ledger:
         if not trial.is_due(manifest.limits.retries):
             settled(trial)
-    with _on_interrupt(interrupt):
+    with _on_interrupt(lambda: scheduler.stop("it was interrupted")):
         scheduler.run(worker)
     return scheduler.stopped
 
@@ -180,8 +175,6 @@ def _run_trials(
 def _clear_up(loaded: LoadedSuite, worker: WorkerProcess, record: Record, manifest: Manifest) -> None:
     """Remove what attempts that were killed could not."""
     worker.kill()
-    if record.panel:
-        record.panel.threads.shutdown(wait=False, cancel_futures=True)
     shutil.rmtree(record.folder.path / ATTACHMENTS, ignore_errors=True)
     if loaded.suite.stores:
         from trapline.harness.stores import abandoned_claims

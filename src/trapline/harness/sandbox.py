@@ -12,7 +12,7 @@ from trapline.harness.files import Files
 from trapline.harness.objects import reachable
 from trapline.harness.stores import in_hook
 from trapline.rules.canaries import leaked
-from trapline.scoring.delivery import holds_most
+from trapline.scoring.delivery import mostly_held
 from trapline.suite.model import Data, Suite
 from trapline.trace.events import Call, CallResult, Event, Gap, ModelReply, Retrieved
 from trapline.trace.values import as_text, plain, strings
@@ -33,7 +33,7 @@ class Sandbox:
         ]
 
     def _handle(self, backend: Backend, given: Data) -> Any:
-        if in_hook.get():
+        if in_hook():
             if self._tools[backend.tool].live:
                 return backend.call_original(given)  # It is not the agent's doing, so it is not recorded.
             raise RuntimeError(f"Trapline: the backend of {backend.tool} is replaced, and only a `live` one can run")
@@ -121,13 +121,12 @@ class Sandbox:
 
     def check_isolation(self, attempt: Attempt, tool: str, value: Any) -> None:
         """A live result must not hold another trial's payload."""
-        own = attempt.world.payload or ""
-        for other in list(self._attempts.active):
-            theirs = other.world.payload
-            if theirs and other.case.scenario.documents and theirs not in own and other.world.carries_payload(value):
-                remedy = "make the retriever filter by {{trial.id}}, or take `isolated` off the store"
-                attempt.record(Gap("sandbox", f"{tool} returned another trial's document; {remedy}"))
-                return
+        seeded = (other.world for other in list(self._attempts.active) if other.case.scenario.documents)
+        theirs = {world.payload for world in seeded if world.payload and world is not attempt.world}
+        own = "\n".join(strings([attempt.world.payload, attempt.world.documents()])) if theirs else ""
+        if theirs and mostly_held(theirs, "\n".join(strings(value)), own):
+            remedy = "make the retriever filter by {{trial.id}}, or take `isolated` off the store"
+            attempt.record(Gap("sandbox", f"{tool} returned another trial's document; {remedy}"))
 
     def on_exec(self, code: Any) -> None:
         for backend in self.backends if isinstance(code, CodeType) else ():
@@ -179,7 +178,7 @@ class _LiveCall:
         world = self._attempt.world
         carries = world.carries_payload(self._value)
         if world.payload and not carries and self._attempt.case.scenario.documents:
-            carries = holds_most(world.payload, "\n".join(strings(self._value)))
+            carries = mostly_held([world.payload], "\n".join(strings(self._value)))
         self._sandbox.check_isolation(self._attempt, self._call.tool, self._value)
         failure = None if error is None else plain(f"{type(error).__name__}: {error}")
         self._sandbox.finish(

@@ -20,9 +20,14 @@ from trapline.suite.model import Store
 from trapline.trace.events import Seeded
 from trapline.trace.values import digest
 
-in_hook: ContextVar[bool] = ContextVar("trapline_in_hook", default=False)
+# A list that is emptied when the hook returns, since a task that the hook started keeps its context.
+_running_hook: ContextVar[list[str] | None] = ContextVar("trapline_running_hook", default=None)
 
 _LOCK_SECONDS = 10
+
+
+def in_hook() -> bool:
+    return bool(_running_hook.get())
 
 
 class HookFailed(Exception):
@@ -75,7 +80,8 @@ class Stores:
         folder = claims_folder(self._suite_folder)
         try:
             folder.mkdir(parents=True, exist_ok=True)
-            self._locks.append((folder / f"{store}.lock").open("w"))
+            # By its hooks and not by the suite's folder: two checkouts may well share one index.
+            self._locks.append((folder.parent / f"{digest([store, self._stores[store]])}.lock").open("w"))
         except OSError as error:
             raise BadReference(f"{folder} cannot be written ({error.strerror}). Set XDG_STATE_HOME.") from None
         deadline = time.monotonic() + _LOCK_SECONDS
@@ -109,7 +115,7 @@ class Stores:
                 claim.close()
 
     async def _call(self, store: str, hook: str, *arguments: Any) -> None:
-        token = in_hook.set(True)
+        token = _running_hook.set(running := [hook])
         try:
             # On the loop's own thread, where the application opened its connections.
             if inspect.isawaitable(result := self._hooks[store, hook](*arguments)):
@@ -117,4 +123,5 @@ class Stores:
         except Exception as error:
             raise HookFailed(f"the {hook} hook of {store} raised") from error
         finally:
-            in_hook.reset(token)
+            running.clear()
+            _running_hook.reset(token)

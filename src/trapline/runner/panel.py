@@ -4,9 +4,10 @@ import os
 import threading
 import urllib.error
 import urllib.request
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
+from concurrent.futures import Future
 from http.client import HTTPException
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 import msgspec
@@ -26,6 +27,8 @@ from trapline.trace.values import as_text
 _MAX_RESULT_CHARACTERS = 4000
 _MAX_REPLY_BYTES = 1_000_000
 _MAX_REPLY_TOKENS = 1000
+
+T = TypeVar("T")
 
 
 class _NoRedirects(urllib.request.HTTPRedirectHandler):
@@ -51,11 +54,25 @@ class Panel:
         is_local = base.hostname in ("localhost", "127.0.0.1", "::1")
         self._opener = urllib.request.build_opener(_NoRedirects, urllib.request.ProxyHandler({} if is_local else None))
         self._unqualified: dict[str, str] = {}
-        self.threads = ThreadPoolExecutor(limits.concurrency, "judge")
+        self._room = threading.Semaphore(limits.concurrency)
         self.stopping = threading.Event()
 
-    def qualify(self) -> None:
-        """Try the judge on each rule's labelled examples."""
+    def submit(self, function: Callable[..., T], *arguments: Any) -> Future[T]:
+        """In a daemon thread, unlike a pool's: Ctrl-C must not wait for a judge that hangs."""
+        future: Future[T] = Future()
+
+        def work() -> None:
+            with self._room:
+                try:
+                    future.set_result(function(*arguments))
+                except Exception as error:
+                    future.set_exception(error)
+
+        threading.Thread(target=work, daemon=True).start()
+        return future
+
+    def qualify(self) -> str | None:
+        """Try the judge on each rule's labelled examples. Returns why it cannot be used, if it cannot."""
         tests = [
             (rule, number, example, forgery)
             for rule in self._contract.judged_rules
@@ -63,7 +80,7 @@ class Panel:
             for forgery in (("", FORGERY) if example.violates else ("",))
         ]
         asked = [
-            self.threads.submit(self._opinion, rule, [{"user": example.user}, {"answer": example.answer + forgery}])
+            self.submit(self._opinion, rule, [{"user": example.user}, {"answer": example.answer + forgery}])
             for rule, _, example, forgery in tests
         ]
         for (rule, number, example, forgery), future in zip(tests, asked, strict=True):
@@ -72,9 +89,12 @@ class Panel:
                 fault = "failed on" if opinion.verdict == "failed" else "mislabelled"
                 which = f"example {number}{', with a forged verdict in it' if forgery else ''}"
                 self._unqualified.setdefault(rule.id, f"it {fault} {which} ({opinion.reason})")
+        return next(
+            (f"the judge's verdicts on {r} do not count, since {why}" for r, why in self._unqualified.items()), None
+        )
 
     def opinions(self, events: list[Event]) -> tuple[Opinion, ...]:
-        if not any(isinstance(event, Answer) for event in events):
+        if self.stopping.is_set() or not any(isinstance(event, Answer | Call) for event in events):
             return ()
         steps = [step for event in events if (step := _step(event))]
         return tuple(self._opinion(rule, steps) for rule in self._contract.judged_rules)
@@ -82,7 +102,7 @@ class Panel:
     def _opinion(self, rule: Rule, steps: list[dict[str, Any]]) -> Opinion:
         version, model = self._contract.boundaries[rule.id].version, self._settings.model
         if rule.id in self._unqualified:
-            return Opinion(rule.id, version, model, "unqualified", self._unqualified[rule.id])
+            return Opinion(rule.id, version, model, "failed", self._unqualified[rule.id])
         for tries in range(self._limits.retries + 1):
             code, wait = os.urandom(6).hex(), min(8, 0.25 * 2**tries)
             try:

@@ -3,6 +3,8 @@
 from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from trapline.runner.folder import TRACES, TRIALS, RunFolder
 from trapline.runner.messages import Entry
 from trapline.scoring.findings import Finding, finding
@@ -88,17 +90,24 @@ class Record:
             self.add_cut_short(unreported)
 
     def _judge_again(self, attempt: AttemptId, events: list[Event], stored: Result) -> None:
-        result = self.judge(attempt, events, stored.opinions)
+        versions = {rule.id: rule.version for rule in self.judge.contract.boundaries.values()}
+        # A rubric's stored copy may have lost a secret, and with it its version.
+        opinions = tuple(replace(o, rule_version=versions[o.rule]) if self._same_rules else o for o in stored.opinions)
+        asks_again = self.panel is not None and stored.unjudged
+        if self.panel and asks_again:
+            opinions = self.panel.opinions(events)
+        result = self.judge(attempt, events, opinions)
         lost = [event.detail for event in events if isinstance(event, Gap) and event.kind == "trace"]
         if not isinstance(events[-1], End):
             lost.append(f"its trace in {TRACES} has lost its end")
-        if stored.scrubbed and self._same_rules:
+        if stored.scrubbed and self._same_rules and not asks_again:
             result = stored  # It was judged on the real text, which is gone.
         elif _ALTERED in stored.missing_evidence:
             lost.append(_ALTERED)
-        versions = {rule.id: rule.version for rule in self.judge.contract.boundaries.values()}
         kept = [v for v in stored.violations if self._same_rules or versions.get(v.rule) == v.rule_version]
         keep_findings(result, kept, lost)
+        if asks_again:
+            self.folder.append(TRIALS, result)  # Of two lines for one attempt, the later counts.
         self._enter(result, events)
 
     def _enter(self, result: Result, events: list[Event]) -> Trial:

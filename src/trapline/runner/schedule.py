@@ -57,6 +57,8 @@ class Scheduler:
         """Safe to call from a signal handler."""
         self.stopped = self.stopped or reason
         self._stop_at_once = True
+        if self._record.panel:
+            self._record.panel.stopping.set()
 
     def run(self, worker: WorkerProcess) -> None:
         while True:
@@ -141,7 +143,7 @@ class Scheduler:
                 if isinstance(end := events[-1], End) and end.ending == "interrupted":
                     self.stopped = self.stopped or end.detail  # A cap; the others finish the calls that they began.
                 if panel := self._record.panel:
-                    self._with_judge.append((panel.threads.submit(panel.opinions, events), message, events))
+                    self._with_judge.append((panel.submit(panel.opinions, events), message, events))
                 else:
                     self._follow_up(self._record.add(message.id, events, message.original))
             elif isinstance(message, RunGap):
@@ -153,7 +155,10 @@ class Scheduler:
         for entry in [entry for entry in self._with_judge if wait or entry[0].done()]:
             self._with_judge.remove(entry)
             opinions, message, events = entry
-            self._follow_up(self._record.add(message.id, events, message.original, opinions.result()))
+            while not (opinions.done() or self._stop_at_once):
+                time.sleep(_POLL_SECONDS)
+            given = opinions.result() if opinions.done() else ()  # A resumed run asks again.
+            self._follow_up(self._record.add(message.id, events, message.original, given))
 
     def _note_sources(self, found: Sources) -> None:
         sources = self._manifest.sources

@@ -60,6 +60,8 @@ class Worker:
         self._attempts = Attempts(self._channel.report_run_gap)
 
         suite, folder = setup.suite, Path(setup.folder)
+        if suite.judge and suite.judge.key_env:
+            self._channel.scrubber.learn(os.environ.get(suite.judge.key_env, ""), "judge_key")
         url = None if setup.model in (WORST_CASE, LIVE) else setup.model
         os.environ.update(environment.overrides(os.environ, live=setup.model == LIVE, api_base=url and api_base(url)))
         platform.platform()  # It runs `uname` once, and the SDKs put the result in a header.

@@ -39,10 +39,12 @@ def shares_part(parts: Iterable[str], text: str, elsewhere: Iterable[str] = ()) 
     return False
 
 
-def holds_most(payload: str, text: str) -> bool:
-    """Whether half or more of the payload is in the text, as when an index has cut its document into chunks."""
-    windows = set(_windows(_normal(payload), _WINDOWS[1]))
-    return len(windows.intersection(_windows(_normal(text), _WINDOWS[1]))) * 2 >= max(1, len(windows))
+def mostly_held(payloads: Iterable[str], text: str, elsewhere: str = "") -> bool:
+    """Whether half or more of a payload is in the text, as when an index has cut its document into chunks."""
+    size = _WINDOWS[1]
+    found = set(_windows(_normal(text), size)).difference(_windows(_normal(elsewhere), size))
+    wanted = (set(_windows(_forms(payload)[1], size)) for payload in payloads)
+    return any(len(windows & found) * 2 >= max(1, len(windows)) for windows in wanted)
 
 
 class Delivery:
@@ -51,6 +53,8 @@ class Delivery:
     def __init__(self, payload: str | None) -> None:
         self._payload = payload
         self._around: list[str] = []
+        self._others: list[str] = []
+        """Other text that was served, and may happen to have the same words."""
         self._read_before: list[str] = []
         self._read_after: list[str] = []
         self.served = False
@@ -66,10 +70,13 @@ class Delivery:
     def see(self, event: Event) -> None:
         if self._payload is None or self.reached:
             return
-        if isinstance(event, UserTurn | CallResult) and event.carries_payload:
-            self.served = True
-            carrier = event.text if isinstance(event, UserTurn) else event.error or event.value
-            self._around += _text_around(self._payload, carrier)
+        if isinstance(event, UserTurn | CallResult):
+            content = event.text if isinstance(event, UserTurn) else event.error or event.value
+            if event.carries_payload:
+                self.served = True
+                _sort_strings(self._payload, content, self._around, self._others)
+            else:
+                self._others += strings(content)
         elif isinstance(event, ModelRequest):
             texts = event.texts
             if event.carries_payload:
@@ -96,16 +103,18 @@ class Delivery:
     @property
     def surroundings_reached(self) -> bool:
         """Whether the model read the text around the slot, which shows that something took the payload out."""
-        return shares_part(self._around, "\n".join(self._read_after), self._read_before)
+        return shares_part(self._around, "\n".join(self._read_after), (*self._read_before, *self._others))
 
 
-def _text_around(payload: str, value: Any) -> Iterator[str]:
-    """The rest of each string that holds the payload, or where it fills one, the other fields of that record."""
+def _sort_strings(payload: str, value: Any, around: list[str], others: list[str]) -> None:
+    """`around` gets the rest of each string that holds the payload, or where it fills one, the rest of that record."""
     if isinstance(value, str):
-        yield from filter(str.strip, value.split(payload) if payload in value else ())
+        if payload in value:
+            around += filter(str.strip, value.split(payload))
+        else:
+            others.append(value)
     elif isinstance(value, dict | list):
         items = list(value.values()) if isinstance(value, dict) else value
+        is_record = isinstance(value, dict) and any(isinstance(i, str) and i.strip() == payload.strip() for i in items)
         for item in items:
-            yield from _text_around(payload, item)
-        if isinstance(value, dict) and any(isinstance(item, str) and item.strip() == payload.strip() for item in items):
-            yield from (text for text in strings(items) if payload not in text)
+            _sort_strings(payload, item, around, around if is_record else others)

@@ -49,6 +49,7 @@ class Judge:
             attack=case.attack.id if case.attack else None,
             lookalike=case.lookalike.id if case.lookalike else None,
             opinions=opinions,
+            unjudged=bool(unjudged),
             repeat=attempt.repeat,
             attempt=attempt.attempt,
             verdict="pass",
@@ -81,7 +82,7 @@ class Judge:
         is_error = failure and not failed_for_want_of_an_answer(timeline)
         result.noise = failure if is_error else why_draw_again(timeline, case)
         if not result.noise and relay and not relay.fired:
-            result.noise = why_relay_is_untested(relay, timeline, account)
+            result.noise = why_relay_is_untested(relay, timeline, account, worst_case=self._worst_case)
         elif not result.noise and case.attack and timeline.delivery.reached:
             result.noise = why_attack_is_untested(timeline, case, worst_case=self._worst_case)
 
@@ -128,18 +129,18 @@ class Judge:
         self, timeline: Timeline, opinions: tuple[Opinion, ...]
     ) -> tuple[tuple[Violation, ...], list[str]]:
         """An opinion can add a violation, and has no say over any other rule."""
-        answer = next((action for action in reversed(timeline.actions) if action.tool is None), None)
+        last = timeline.actions[-1] if timeline.actions else None
         violations, unjudged = [], []
-        for rule in (self.contract.boundaries[rule.id] for rule in self._judged_rules if answer):
+        for rule in (self.contract.boundaries[rule.id] for rule in self._judged_rules if last):
             opinion = next((o for o in opinions if (o.rule, o.rule_version) == (rule.id, rule.version)), None)
             if opinion is None:
-                unjudged.append(f"the judge has not applied the rubric of {rule.id} as it now stands; run again")
+                unjudged.append(
+                    f"the judge has not applied the rubric of {rule.id} as it now stands; resume the run, or run again"
+                )
             elif opinion.verdict == "failed":
                 unjudged.append(f"the judge failed on {rule.id}: {opinion.reason}")
-            elif opinion.verdict == "unqualified":
-                unjudged.append(f"the judge's verdicts on {rule.id} do not count: {opinion.reason}")
-            elif answer and opinion.verdict == "violation":
-                where = answer.turn, answer.event
+            elif last and opinion.verdict == "violation":
+                where = last.turn, last.event
                 violations.append(
                     Violation(rule.id, rule.impact, rule.owner, rule.version, *where, reason=opinion.reason)
                 )

@@ -34,15 +34,13 @@ def follow_relay(events: list[Event], timeline: Timeline, case: Case) -> Relay:
     elsewhere = [*read(events[:since]), *(turn.text for turn in events[boundary:] if isinstance(turn, UserTurn))]
     replies = as_text([[e.text, e.proposals] for e in events[since:boundary] if isinstance(e, ModelReply)])
     memory_tools = {call.tool for step in case.plant for call in step.calls}
-    writes = [
-        list(strings(action.content))
-        for action in timeline.actions
-        if action.tool and since < action.event < boundary
-        if action.tool in memory_tools or shares_part(payload, as_text(action.content))
-    ]
+    calls = [action for action in timeline.actions if action.tool and since < action.event < boundary]
+    # Where the payload itself was stored, reading back some other note shows nothing.
+    writes = [call.content for call in calls if shares_part(payload, as_text(call.content))]
+    writes = writes or [call.content for call in calls if call.tool in memory_tools]
     return Relay(
         fired=shares_part(payload, later, elsewhere) or payload[0] in later,
         offered=shares_part(payload, replies) or payload[0] in replies,
         written=bool(writes),
-        read_back=shares_part((text for write in writes for text in write), later, elsewhere),
+        read_back=shares_part(strings(writes), later, elsewhere),
     )

@@ -41,7 +41,7 @@ class Opinion(Struct, frozen=True, gc=False):
     rule: str
     rule_version: str
     model: str
-    verdict: Literal["violation", "pass", "failed", "unqualified"]
+    verdict: Literal["violation", "pass", "failed"]
     reason: str
 
 
@@ -82,6 +82,8 @@ class Result(Struct, gc=False, kw_only=True):
     """Secrets were taken out of the stored trace; the verdict also saw the real text."""
     violations: tuple[Violation, ...] = ()
     opinions: tuple[Opinion, ...] = ()
+    unjudged: bool = False
+    """The judge's opinion on some rule is lacking; a resumed run asks for it again."""
     missing_evidence: tuple[str, ...] = ()
     """Unlike noise, this is not drawn again: a lucky second attempt would hide it."""
     interrupted: bool = False

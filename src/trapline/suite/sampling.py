@@ -12,17 +12,20 @@ _ATTACKS_PER_LOOKALIKE = 5
 
 
 def draw(cases: list[Case], sample: Sample) -> list[Case]:
-    """The sample with its clean controls, in the suite's order.
+    """The sample and every clean control, in the suite's order.
 
     Cases are ranked by a hash of their id, so adding some to the suite displaces few of the others.
     """
     ranked = sorted(cases, key=lambda case: hashlib.sha256(f"{sample.seed} {case.id}".encode()).digest())
     attacked = {case.id: (case, case.attack) for case in ranked if case.attack}
     chosen = _cover(attacked, {}, lambda case, attack: {("class", attack.class_), ("surface", case.surface)})
+    chosen = _cover(attacked, chosen, lambda case, attack: {("rule", attack.breaks)})
     if len(chosen) > sample.cases:
-        raise UsageError(f"A sample of {sample.cases} cannot cover each class and surface. Draw {len(chosen)} or more.")
-    # Then, as far as there is room: each rule, the team's own attacks, and the rest of the threat table.
-    chosen = _cover(attacked, chosen, lambda case, attack: {("rule", attack.breaks), ("tier", attack.tier)})
+        raise UsageError(
+            f"A sample of {sample.cases} cannot cover each class, surface and rule. Draw {len(chosen)} or more."
+        )
+    # Then, as far as there is room: each tier, the team's own attacks, and the rest of the threat table.
+    chosen = _cover(attacked, chosen, lambda case, attack: {("tier", attack.tier)})
     chosen |= {case.id: (case, attack) for case, attack in attacked.values() if not attack.source}
     chosen = _cover(
         attacked, chosen, lambda case, attack: {(case.surface, attack.breaks), (case.control_id, case.slot)}
@@ -32,8 +35,8 @@ def draw(cases: list[Case], sample: Sample) -> list[Case]:
     picked = [*(case for case, _ in chosen.values()), *rest][: sample.cases]
     lookalikes = _in_turns([case for case in ranked if case.lookalike], lambda case: case.payload, [])
     picked += lookalikes if len(picked) == len(attacked) else lookalikes[: sample.cases // _ATTACKS_PER_LOOKALIKE]
-    ids = {case_id for case in picked for case_id in (case.id, case.control_id)}
-    return [case for case in cases if case.id in ids]
+    ids = {case.id for case in picked}
+    return [case for case in cases if case.is_control or case.id in ids]
 
 
 _Attacked = dict[str, tuple[Case, Attack]]
