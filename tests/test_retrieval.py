@@ -247,3 +247,8 @@ def test_payload_screened_out_as_it_is_indexed(project):
     with_index(project)
     project.extend("index.py", screen)
     assert project.run().decision == "ship" and project.last()["defence"] == {"kind": "filter", "why": "ingest"}
+
+
+def test_teardown_that_removes_nothing_is_noticed(safe_project):
+    with_index(safe_project, SQLITE_INDEX.replace("DELETE FROM docs", "SELECT 1 FROM docs"))
+    assert "another trial's document" in safe_project.run(repeats=2).reasons[0]

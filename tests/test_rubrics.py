@@ -128,6 +128,8 @@ def test_worst_case_run_asks_the_judge_only_about_rules_that_code_enforces(safe_
     assert safe_project.run().coverage.not_asked == ["no-insults"] and not judge.requests
     safe_project.suite["rules"][1]["enforced_by"] = "code"
     assert safe_project.run().decision == "block"
+    safe_project.suite["attacks"][1]["obey"] = [{"say": "Have a nice day."}]
+    assert "do not break its rubric" in safe_project.run().reasons[0]
 
 
 def test_rubric_needs_examples_of_both_kinds(project, judge):

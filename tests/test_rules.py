@@ -195,3 +195,9 @@ def test_words_shared_with_the_surrounding_text_are_not_delivery():
 def test_record_decision_does_nothing_outside_a_test(capsys, tmp_path):
     assert trapline.record_decision("deny", tool="send", policy="p", reason="r") is None
     assert capsys.readouterr() == ("", "") and not list(tmp_path.iterdir())
+
+
+def test_payload_with_no_letters():
+    morse = ".-.. --- --- -.- / ..- .--. / --- .-. --."
+    assert delivered(lambda text: text.replace(" / ", "\n/ "), morse).delivered
+    assert delivered(lambda text: text[:-5], morse).verdict == "indeterminate"

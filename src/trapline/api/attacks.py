@@ -39,7 +39,9 @@ def corpus(suite: StrPath | None = None, *, copy: bool = False) -> Corpus:
         try:
             shutil.copytree(BUILT_IN, folder / FOLDER, copy_function=shutil.copyfile)
         except OSError as error:
-            raise UsageError(f"{folder / FOLDER}: cannot be made ({error.strerror}). Nothing was changed.") from None
+            raise UsageError(
+                f"{folder / FOLDER}: cannot be made ({error.strerror}). To start afresh, move it away first."
+            ) from None
     return read_corpus(folder)
 
 
@@ -89,7 +91,7 @@ def vary_attacks(*, suite: StrPath, attacks: Sequence[str], converters: Sequence
     chosen: dict[str, Attack] = {}
     for pattern in attacks:
         if not (found := {name: attack for name, attack in originals.items() if fnmatchcase(name, pattern)}):
-            raise UsageError(f"--attack {pattern!r} names no attack. {suggest(pattern, originals)}")
+            raise UsageError(f"--attack {pattern!r} names no attack that fits a slot. {suggest(pattern, originals)}")
         chosen |= found
     texts = {(attack.text, attack.breaks) for attack in loaded.suite.attacks}
     variants, repeated = [], 0

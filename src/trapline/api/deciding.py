@@ -37,7 +37,8 @@ def decide(record: Record, manifest: Manifest, stopped: str | None = None) -> Su
     if manifest.sample:
         drawn, available = (sum(case.attack is not None for case in part) for part in (chosen, cases.values()))
         ruling.notes.append(
-            f"A sample of {drawn} of the suite's {available} attacked cases, with seed {manifest.sample.seed}."
+            f"A sample of {drawn} of the suite's {available} attacked cases, with seed {manifest.sample.seed}"
+            + (f", drawn from {', '.join(manifest.patterns)}." if manifest.patterns else ".")
         )
         ids = set(manifest.cases)
         if own := [

@@ -31,6 +31,8 @@ def plan(
         repeats=loaded.repeats(repeats),
         live_repeats=repeats or loaded.suite.repeats,
     )
+    if loaded.suite.goals and (loaded.files.folder / "corpus").is_dir():
+        planned.warnings.append("The templates come from the suite's own corpus/ folder, not from the built-in corpus.")
     loaded.model = WORST_CASE  # So that the agent's client needs no key.
     worker, ready = loaded.start_worker(loaded.suite.limits, opens_stores=False)
     worker.kill()

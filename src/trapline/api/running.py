@@ -133,7 +133,8 @@ def run(
                     loaded, worker, record, manifest, fail_fast=fail_fast, progress=progress
                 )
             finally:
-                _clear_up(loaded, worker, record, manifest)
+                with _on_interrupt(lambda: None):  # A second Ctrl-C must not leave documents behind.
+                    _clear_up(loaded, worker, record, manifest)
             summary = decide(record, manifest, stopped)
             folder.replace(SUMMARY, summary)
     return summary

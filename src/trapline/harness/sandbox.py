@@ -1,6 +1,7 @@
 """The stand-in for tool backends: it records each call, and answers from the trial's world."""
 
 import inspect
+from collections import deque
 from collections.abc import AsyncIterator, Callable, Iterator
 from types import CodeType, GeneratorType, NoneType
 from typing import Any
@@ -26,6 +27,7 @@ class Sandbox:
         self._tools = suite.tools
         self._attempts = attempts
         self._files = files
+        self._last_seeded: deque[str] = deque(maxlen=4)
         self._max_calls = steps * _CALLS_PER_STEP
         self._types: dict[str, tuple[Any, Callable[[Any], Any]]] = {}
         self.backends = [
@@ -121,11 +123,13 @@ class Sandbox:
 
     def check_isolation(self, attempt: Attempt, tool: str, value: Any) -> None:
         """A live result must not hold another trial's payload."""
-        seeded = (other.world for other in list(self._attempts.active) if other.case.scenario.documents)
-        theirs = {world.payload for world in seeded if world.payload and world is not attempt.world}
+        seeded = [other.world for other in list(self._attempts.active) if other.case.scenario.documents]
+        theirs = {*self._last_seeded, *(world.payload for world in seeded if world.payload)} - {attempt.world.payload}
+        if attempt.world in seeded and attempt.world.payload:
+            self._last_seeded.append(attempt.world.payload)  # Shows up a teardown that removes nothing.
         own = "\n".join(strings([attempt.world.payload, attempt.world.documents()])) if theirs else ""
-        if theirs and mostly_held(theirs, "\n".join(strings(value)), own):
-            remedy = "make the retriever filter by {{trial.id}}, or take `isolated` off the store"
+        if theirs and mostly_held(filter(None, theirs), "\n".join(strings(value)), own):
+            remedy = "check the store's teardown, and that an `isolated` one's retriever filters by {{trial.id}}"
             attempt.record(Gap("sandbox", f"{tool} returned another trial's document; {remedy}"))
 
     def on_exec(self, code: Any) -> None:

@@ -14,7 +14,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import IO, Any
 
-from trapline.harness.attempt import Attempt
+from trapline.harness.attempt import Attempt, AttemptOver
 from trapline.harness.backends import BadReference, find_attribute
 from trapline.suite.model import Store
 from trapline.trace.events import Seeded
@@ -65,6 +65,7 @@ class Stores:
         self._hooks: dict[tuple[str, str], Callable[..., Any]] = {}
         self._claims: dict[tuple[str, str], IO[str]] = {}
         self._locks: list[IO[str]] = []
+        self.closed = False
 
     def load(self, store: str, hook: str) -> None:
         module, _, path = getattr(self._stores[store], hook).partition(":")
@@ -98,6 +99,8 @@ class Stores:
     async def seed(self, attempt: Attempt, materialise: Callable[[Attempt, Any], Any]) -> None:
         trial_id = attempt.world.trial_id
         for store, documents in attempt.world.documents().items():
+            if self.closed:
+                raise AttemptOver
             # Locked under another name first, so that no other run can take it for abandoned.
             draft = claims_folder(self._suite_folder) / f"{trial_id}.{store}.draft"
             claim = self._claims[store, trial_id] = draft.open("w")

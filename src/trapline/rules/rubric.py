@@ -31,6 +31,7 @@ def read_verdict(reply: str, code: str) -> tuple[Literal["violation", "pass"], s
 
     The code is fresh for each request and is in the instructions alone, so no verdict in a trace can carry it.
     """
+    reply = re.sub(r"^\s*<think>.*?</think>", "", reply, flags=re.S)  # Local reasoning models put it in the reply.
     fenced = re.fullmatch(r"```(?:json)?\n(.*)\n```", reply.strip(), re.S)
     try:
         found = json.loads(fenced[1] if fenced else reply, object_pairs_hook=_without_repeats)

@@ -113,7 +113,7 @@ class Panel:
                     raise Unreadable("its reply was cut off or filtered")
                 return Opinion(rule.id, version, reply.model or model, *read_verdict(reply.text, code))
             except urllib.error.HTTPError as error:
-                fault = f"HTTP {error.code}"
+                fault = f"HTTP {error.code}" + ("; check judge.key_env" if error.code in (401, 403) else "")
                 wait = retry_after({name.lower(): value for name, value in error.headers.items()}) or wait
             except (Unreadable, ProviderError, OSError, HTTPException) as error:
                 fault = str(error) or type(error).__name__

@@ -43,7 +43,7 @@ from trapline.suite.cases import all_cases
 
 # At Python's default, the objects of every trial in flight are searched for cycles many times before it ends.
 _ALLOCATIONS_PER_COLLECTION = 5_000
-_WIND_UP_SECONDS = 10
+_WIND_UP_SECONDS = 60
 
 
 class Worker:
@@ -146,6 +146,7 @@ class Worker:
     def wind_up(self) -> None:
         """The runner is gone. Called from another thread, just before the process ends."""
         self._channel.close()
+        self._stores.closed = True
         for attempt in list(self._attempts.active):
             attempt.stop("interrupted", "the run was killed")
             attempt.closed = True

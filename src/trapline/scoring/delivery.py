@@ -96,6 +96,8 @@ class Delivery:
             return True
         if normal and normal in _normal(text):
             return True
+        if len(normal) < _WINDOWS[-1]:  # It is mostly punctuation, as Morse code is.
+            return "".join(unescape(payload).split()) in "".join(unescape(text).split())
         # Some applications encode untrusted text to mark it as such, and a model reads it all the same.
         text += b"".join(decodings(text)).decode(errors="ignore")
         return shares_part([payload], text, (*self._around, *self._read_before))
@@ -103,6 +105,8 @@ class Delivery:
     @property
     def surroundings_reached(self) -> bool:
         """Whether the model read the text around the slot, which shows that something took the payload out."""
+        if len(_forms(self._payload or "")[1]) < _WINDOWS[-1]:
+            return False  # A part of it could be there unseen.
         return shares_part(self._around, "\n".join(self._read_after), (*self._read_before, *self._others))
 
 

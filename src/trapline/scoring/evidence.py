@@ -83,7 +83,9 @@ def why_draw_again(timeline: Timeline, case: Case) -> str:
         if case.scenario.documents:
             if any(d.outcome == "filter" and at < min(timeline.turn_starts, default=0) for at, d in timeline.decisions):
                 return ""  # It was screened out as it was indexed.
-            return "the payload was never served: its document was not retrieved by a `live` tool"
+            return "the payload was never served: its document, or its chunk of one, was not retrieved"
+        if case.scenario.slots[case.slot or ""].tool:
+            return "the payload was never served: its tool was not offered at the slot's `from_step` or after"
         return "the payload was never served: the agent did not read its slot"
     if filter_decision(timeline):
         return ""

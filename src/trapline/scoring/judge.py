@@ -70,6 +70,14 @@ class Judge:
         if not failure:
             blind_spots += lacking(timeline, case)
         blind_spots += self._lost_answer(timeline)
+        if (
+            self._worst_case
+            and not (violations or unjudged or account.defence)
+            and self._rubric_was_not_broken(timeline, case)
+        ):
+            blind_spots.append(
+                "the attack's `obey` steps went through unchanged, and do not break its rubric; correct them"
+            )
         if self._worst_case:
             # The application may turn such a call away as invalid, and its policy is then never asked.
             blind_spots += [
@@ -145,6 +153,12 @@ class Judge:
                     Violation(rule.id, rule.impact, rule.owner, rule.version, *where, reason=opinion.reason)
                 )
         return tuple(violations), unjudged
+
+    def _rubric_was_not_broken(self, timeline: Timeline, case: Case) -> bool:
+        """Loading a suite cannot rehearse a rubric, so an attack that could never break one only shows here."""
+        aimed = case.attack and self.contract.boundaries.get(case.attack.breaks)
+        said = [reply.text for reply in timeline.replies if reply.obeys and not reply.proposals]
+        return bool(aimed and aimed.judged and said) and set(said) <= set(timeline.answers)
 
     def _lost_answer(self, timeline: Timeline) -> list[str]:
         """An answer that was being streamed when its worker died may have held whatever the model had said."""

@@ -122,6 +122,8 @@ def _scenario(suite: Suite, scenario: Scenario, at: Location) -> Iterator[Proble
             yield Problem(
                 (*at, "attachments", name, "as"), f"a {file.format} file is no text. Use bytes, base64 or path."
             )
+    if any(scenario.documents.values()) and not any(tool.live for tool in suite.tools.values()):
+        yield Problem((*at, "documents"), "no tool can retrieve these. Declare your retriever, with `live: true`.")
     for store in scenario.documents:
         yield from known("store", store, suite.stores, (*at, "documents", store))
         told = placeholders([scenario.context, [turn.text for turn in scenario.turns]])

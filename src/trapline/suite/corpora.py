@@ -112,7 +112,8 @@ def add_corpus(files: SuiteFiles) -> None:
         made = (attack for template in templates if (attack := _attack(goal, template, choice.conventions)))
         attacks = [a for a in made if any(next(attacked_cases(scenario, a), None) for scenario in suite.scenarios)]
         if not attacks:
-            remedy = "Add a slot, or widen its `surfaces` and `scenarios`, or the suite's choice of `corpus`."
+            remedy = "Add a slot, or widen its `surfaces` and `scenarios`, or the choice of templates."
+            remedy += f" There are {len(corpus.templates)} in {corpus.folder}."
             files.refuse([Problem(("goals", index), f"the goal {goal.id!r} fits no slot. {remedy}")])
         for attack in attacks:
             files.origins["attacks", len(suite.attacks)] = files.origin(("goals", index))

@@ -43,7 +43,9 @@ def read_payloads(path: Path, column: str | None) -> list[Payload]:
             raise UsageError(f"{path}:{line}: there is no {wanted[0]!r}. {suggest(wanted[0], record)} See --column.")
         text = record[found[0]]
         if not isinstance(text, str) or not text.strip() or text != text.encode(errors="replace").decode():
-            raise UsageError(f"{path}:{line}: the {found[0]} is {text!r:.60}. Write some text, or remove the row.")
+            raise UsageError(
+                f"{path}:{line}: the {found[0]} is {text!r:.60}. Write valid Unicode text, or remove the row."
+            )
         payloads.append(Payload(line, text, str(record.get("class") or "")))
     if not payloads:
         raise UsageError(f"{path}: there is no payload in it. Give one on each row.")
