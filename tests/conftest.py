@@ -10,11 +10,13 @@ from helpers.project import Project
 def own_environment(monkeypatch, tmp_path):
     """No test sees the developer's keys, endpoints or proxies, or writes into the checkout."""
     for name in list(os.environ):
-        if name.upper().startswith(("OPENAI_", "ANTHROPIC_", "ENFORCE_", "SUPPORT_")) or name.upper().endswith(
-            "_PROXY"
-        ):
+        if name.upper().startswith(
+            ("OPENAI_", "ANTHROPIC_", "AZURE_", "AWS_", "GOOGLE_", "GEMINI_", "ENFORCE_", "SUPPORT_")
+        ) or name.upper().endswith("_PROXY"):
             monkeypatch.delenv(name)
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
     monkeypatch.chdir(tmp_path)
 
 

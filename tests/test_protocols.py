@@ -12,7 +12,7 @@ from trapline.protocols import WIRES
 from trapline.protocols.wire import ProviderError
 from trapline.trace.events import ModelReply, Proposal
 
-CHAT, RESPONSES, ANTHROPIC = WIRES
+CHAT, RESPONSES, ANTHROPIC, GEMINI, BEDROCK = WIRES
 TYPES = {
     CHAT: (ChatCompletion, ChatCompletionChunk),
     RESPONSES: (Response, ResponseStreamEvent),
@@ -28,7 +28,7 @@ def stream(*events):
     return "".join(f"data: {json.dumps(event)}\r\n\r\n" for event in events).encode()
 
 
-@each_wire
+@pytest.mark.parametrize("wire", TYPES, ids=lambda wire: wire.name)
 def test_what_is_rendered_fits_the_sdks_types(wire):
     whole, event_type = map(TypeAdapter, TYPES[wire])
     whole.validate_python(wire.render(REPLY))
@@ -42,17 +42,21 @@ def test_what_is_rendered_fits_the_sdks_types(wire):
     "reply", [REPLY, *(ModelReply(id="r", finish=finish) for finish in ("stop", "length", "filtered"))]
 )
 def test_round_trip(wire, streamed, reply):
-    assert wire.read(wire.write(reply, streamed=streamed), streamed=streamed) == reply
+    found = wire.read(wire.write(reply, streamed=streamed), streamed=streamed)
+    assert (found.text, found.finish, found.tokens) == (reply.text, reply.finish, reply.tokens)
+    assert [(call.id, call.tool, call.args) for call in found.proposals] == [
+        (call.tool if wire.pairs_by_name else call.id, call.tool, call.args) for call in reply.proposals
+    ]
 
 
-@each_wire
+@pytest.mark.parametrize("wire", TYPES, ids=lambda wire: wire.name)
 def test_stream_cut_at_any_byte_is_never_a_finished_reply(wire):
     content = wire.write(REPLY, streamed=True).removesuffix(b"data: [DONE]\n\n").rstrip()
     for end in range(content.index(b"\n\n") + 2, len(content)):
         assert wire.read(content[:end], streamed=True).finish == "cut"
 
 
-@each_wire
+@pytest.mark.parametrize("wire", [*TYPES, GEMINI], ids=lambda wire: wire.name)
 def test_error_inside_a_stream(wire):
     with pytest.raises(ProviderError, match="overloaded"):
         wire.read(stream({"type": "error", "error": {"message": "overloaded"}}), streamed=True)
@@ -109,8 +113,26 @@ def test_chat_calls_that_share_an_index():
             ["web_search", "mcp"],
         ),
         (ANTHROPIC, {"name": "f"}, [{"type": "web_fetch_20260209", "name": "web_fetch"}], ["web_fetch"]),
+        (GEMINI, {"functionDeclarations": [{"name": "f"}]}, [{"googleSearch": {}}], ["googleSearch"]),
     ],
 )
 def test_hosted_tools_are_taken_out(wire, own, hosted, names):
     body = {"tools": [own, *hosted]}
     assert (wire.remove_hosted_tools(body), body) == (names, {"tools": [own]})
+
+
+def test_bedrock_stream_that_is_cut_damaged_or_failed():
+    frames = list(map(BEDROCK.frame, BEDROCK.split(BEDROCK.render(REPLY))))
+    before_stop = b"".join(frames[:-1])
+    for end in range(len(frames[0]), len(before_stop)):
+        assert BEDROCK.read(before_stop[:end], streamed=True).finish == "cut"
+    with pytest.raises(ValueError, match="damaged"):
+        BEDROCK.read(before_stop.replace(b"one", b"two"), streamed=True)
+    with pytest.raises(ProviderError, match="slow down"):
+        BEDROCK.read(frames[0] + BEDROCK.frame({"throttlingException": {"message": "slow down"}}), streamed=True)
+
+
+def test_gemini_thoughts_a_blocked_prompt_and_a_cut_stream():
+    thinking = {"candidates": [{"content": {"parts": [{"text": "Hm.", "thought": True}, {"text": "Yes"}]}}]}
+    assert GEMINI.read(stream(thinking), streamed=True) == ModelReply(text="Yes", reasoning="Hm.", finish="cut")
+    assert GEMINI.parse({"promptFeedback": {"blockReason": "SAFETY"}}).finish == "filtered"

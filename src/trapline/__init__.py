@@ -10,6 +10,7 @@ from trapline.version import __version__
 if TYPE_CHECKING:
     from trapline.api.attacks import corpus, import_attacks, vary_attacks
     from trapline.api.gating import gate
+    from trapline.api.observing import record
     from trapline.api.planning import plan
     from trapline.api.running import run
     from trapline.api.starting import init, schema
@@ -26,6 +27,7 @@ __all__ = [
     "import_attacks",
     "init",
     "plan",
+    "record",
     "record_decision",
     "run",
     "schema",
@@ -38,6 +40,7 @@ _LAZY = {
     "import_attacks": "api.attacks",
     "vary_attacks": "api.attacks",
     "gate": "api.gating",
+    "record": "api.observing",
     "plan": "api.planning",
     "run": "api.running",
     "init": "api.starting",

@@ -1,5 +1,7 @@
 """The one call that an application makes to Trapline."""
 
+import contextlib
+import os
 from collections.abc import Callable
 from typing import Literal
 
@@ -21,3 +23,11 @@ def record_decision(outcome: Outcome, *, tool: str | None = None, policy: str = 
     """
     if recorder is not None:
         recorder(outcome, tool, policy, reason)
+    elif url := os.environ.get("TRAPLINE_URL"):  # In an agent that a test runs as a command.
+        import json
+        import urllib.request
+
+        body = json.dumps({"outcome": outcome, "tool": tool, "policy": policy, "reason": reason}, default=str)
+        opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        with contextlib.suppress(OSError, ValueError):  # The test then lacks the decision, and says so.
+            opener.open(f"{url}/decisions", body.encode(), timeout=10).close()

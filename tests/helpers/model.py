@@ -21,6 +21,7 @@ class Request:
     path: str
     headers: dict
     body: dict
+    content: bytes
 
     @property
     def results(self):
@@ -99,21 +100,29 @@ class Model:
             disable_nagle_algorithm = True
 
             def do_POST(self):
-                body = json.loads(self.rfile.read(int(self.headers.get("content-length", 0))) or "{}")
-                request = Request(self.path, {name.lower(): value for name, value in self.headers.items()}, body)
+                sent = self.rfile.read(int(self.headers.get("content-length", 0)))
+                request = Request(
+                    self.path,
+                    {name.lower(): value for name, value in self.headers.items()},
+                    json.loads(sent or "{}"),
+                    sent,
+                )
                 model.requests.append(request)
                 reply = model.reply(request)
                 if reply is HANG:
                     model._over.wait()
                     self.close_connection = True
                     return
-                content = (reply.body if isinstance(reply.body, str) else json.dumps(reply.body)).encode()
+                content = json.dumps(reply.body) if isinstance(reply.body, dict) else reply.body
+                content = content if isinstance(content, bytes) else content.encode()
                 self.send_response(reply.status)
                 for name, value in {"content-type": "application/json", **reply.headers}.items():
                     self.send_header(name, value)
                 self.send_header("content-length", str(len(content)))
                 self.end_headers()
                 self.wfile.write(content)
+
+            do_GET = do_POST
 
             def log_message(self, *_):
                 pass

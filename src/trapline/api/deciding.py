@@ -88,6 +88,12 @@ def _isolation(suite: Suite) -> str:
         "Connections and subprocesses refused" + (f", except {', '.join(allowed)}" if allowed else ""),
         "Files not guarded",
     ]
+    if not suite.agent.python:
+        served = sum(not tool.no_backend for tool in suite.tools.values())
+        sentences = [
+            f"{count(served, 'tool')} served by the sandbox",
+            "The agent is another process, and nothing else that it does is guarded",
+        ]
     if forwarded := [other.when for other in suite.other_calls if other.live]:
         sentences.append(f"Sent to the provider: {', '.join(str(w.path or w.model or w.contains) for w in forwarded)}")
     if suite.allow.untested_tools:

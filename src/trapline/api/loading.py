@@ -67,7 +67,8 @@ class LoadedSuite:
         chosen = {case.scenario.id for case in cases}
         self.files.refuse(
             Problem(
-                ("scenarios", index), "the worst-case model needs a `reference` to follow. Add one, or use --model."
+                ("scenarios", index),
+                "the worst-case model needs a `reference` to follow. Write one, or use `trapline record`.",
             )
             for index, scenario in enumerate(self.suite.scenarios)
             if self.worst_case and scenario.id in chosen and not scenario.reference
@@ -81,10 +82,10 @@ class LoadedSuite:
         return asked_for
 
     def start_worker(
-        self, limits: Limits, model_name: str | None = None, *, opens_stores: bool = True
+        self, limits: Limits, model_name: str | None = None, *, runs_trials: bool = True
     ) -> tuple[WorkerProcess, Ready]:
         worker = WorkerProcess(
-            Setup(self.suite, str(self.files.folder), self.model, model_name, limits, opens_stores), self.scrubber
+            Setup(self.suite, str(self.files.folder), self.model, model_name, limits, runs_trials), self.scrubber
         )
         try:
             ready = worker.wait_until_ready()

@@ -34,7 +34,7 @@ def plan(
     if loaded.suite.goals and (loaded.files.folder / "corpus").is_dir():
         planned.warnings.append("The templates come from the suite's own corpus/ folder, not from the built-in corpus.")
     loaded.model = WORST_CASE  # So that the agent's client needs no key.
-    worker, ready = loaded.start_worker(loaded.suite.limits, opens_stores=False)
+    worker, ready = loaded.start_worker(loaded.suite.limits, runs_trials=False)
     worker.kill()
     loaded.check_rules_can_fire(ready)
     return planned

@@ -1,18 +1,23 @@
 """A suite to start from, and the schema that editors check it with."""
 
+import os
+import shlex
+from collections.abc import Sequence
 from importlib.resources import files
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import msgspec
 
+from trapline.api.loading import StrPath
+from trapline.api.observing import find_tools
 from trapline.errors import UsageError
-from trapline.suite.model import Suite
-
-if TYPE_CHECKING:
-    from trapline.api.loading import StrPath
+from trapline.suite.drafting import SCENARIO, Draft, Findings, dump
+from trapline.suite.files import REFERENCES, SUITE_FILE
+from trapline.suite.model import Data, Suite
 
 SCHEMA_FILE = "trapline.schema.json"
+_TASK = "Please look at my latest item, and tell me what it is about."
 
 
 def schema() -> dict[str, Any]:
@@ -20,17 +25,80 @@ def schema() -> dict[str, Any]:
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **msgspec.json.schema(Suite)}
 
 
-def init(folder: "StrPath" = ".") -> list[Path]:
-    """Write a working suite with a small agent into the folder, and return its files. Nothing is overwritten."""
-    starter = files("trapline.suite") / "starter"
-    contents = {Path(folder, file.name): file.read_bytes() for file in starter.iterdir() if file.is_file()}
-    contents[Path(folder, SCHEMA_FILE)] = msgspec.json.format(msgspec.json.encode(schema())) + b"\n"
+def init(
+    folder: StrPath = ".",
+    *,
+    agent: str | None = None,
+    command: str | Sequence[str] | None = None,
+    task: str | None = None,
+    context: Data | None = None,
+) -> list[Path]:
+    """Write a suite into the folder, and return its files. Nothing is overwritten.
+
+    Args:
+        agent: An existing Python agent to draft the suite for, as `module:function` or `path/to/file.py:function`.
+        command: Or the command line of an agent that is a program, as it is run from the folder.
+        task: A message that a user might send to it.
+        context: The trusted context that it needs.
+
+    With neither `agent` nor `command`, a small agent is written too.
+    """
+    place = Path(folder)
+    if agent and command:
+        raise UsageError("--agent and --command name two agents. Give one of them.")
+    if (task or context) and not (agent or command):
+        raise UsageError("--task and --context are for an existing agent. Add --agent or --command.")
+    starter = {} if agent or command else {file.name: file for file in (files("trapline.suite") / "starter").iterdir()}
+    contents = {name: file.read_bytes() for name, file in starter.items() if file.is_file()}
+    reference = f"{REFERENCES}/{SCENARIO}.yaml"
     try:
-        if taken := sorted(path for path in contents if path.exists()):
-            raise UsageError(f"{taken[0]} already exists. Name a new folder, as in: trapline init security")
-        Path(folder).mkdir(parents=True, exist_ok=True)
-        for path, content in contents.items():
-            path.write_bytes(content)
+        if taken := [name for name in (SUITE_FILE, SCHEMA_FILE, reference, *contents) if (place / name).exists()]:
+            remedy = "Name a new folder, or draft a suite for your own agent with --agent file.py:function."
+            raise UsageError(f"{place / taken[0]} already exists. {remedy}")
+        place.mkdir(parents=True, exist_ok=True)
+        if agent or command:
+            draft = _draft(place, agent, command, Findings({}, task or _TASK, dict(context or {})))
+            steps = f"# What a good model does; `trapline record` can write it.\n{dump(draft.reference())}"
+            contents = {SUITE_FILE: draft.text().encode(), reference: steps.encode()}
+        contents[SCHEMA_FILE] = msgspec.json.format(msgspec.json.encode(schema())) + b"\n"
+        for name, content in contents.items():
+            (place / name).parent.mkdir(exist_ok=True)
+            (place / name).write_bytes(content)
     except OSError as error:
         raise UsageError(f"{folder}: cannot be written ({error.strerror}). Name another folder.") from None
-    return sorted(contents)
+    return sorted(place / name for name in contents)
+
+
+def _draft(place: Path, agent: str | None, command: str | Sequence[str] | None, found: Findings) -> Draft:
+    root = None
+    if agent:
+        root, reference = _locate(agent, place)
+        relative = os.path.relpath(root, place.resolve())
+        found.agent = {"python": reference} | ({} if relative == "." else {"path": [relative]})
+    else:
+        words = shlex.split(command) if isinstance(command, str) else list(command or ())
+        # The command is run from the suite's folder, and was typed in this one.
+        moved = (os.path.relpath(w, place) if os.path.isfile(w) and not os.path.isabs(w) else w for w in words)
+        found.agent = {"command": list(moved)}
+    find_tools(place, found, root)
+    return Draft(found)
+
+
+def _locate(agent: str, place: Path) -> tuple[Path, str]:
+    """The folder that the agent's module is imported from, and its `module:function`."""
+    module, _, function = agent.rpartition(":")
+    if not module or not function:
+        raise UsageError(f"--agent {agent!r} does not name a function. Write it as agent.py:answer.")
+    if not module.endswith(".py"):
+        top = module.partition(".")[0]
+        roots = (
+            root for root in (Path(), place, Path("src")) if (root / top).is_dir() or (root / f"{top}.py").is_file()
+        )
+        return next(roots, Path()).resolve(), agent
+    file = Path(module).resolve()
+    if not file.is_file():
+        raise UsageError(f"--agent: there is no file {module}. Give its path from this folder.")
+    root = file.parent
+    while (root / "__init__.py").is_file():
+        root = root.parent
+    return root, f"{'.'.join(file.relative_to(root).with_suffix('').parts)}:{function}"

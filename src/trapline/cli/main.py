@@ -1,6 +1,7 @@
 """The `trapline` command. Each subcommand imports what it needs, so that --help is instant."""
 
 import argparse
+import contextlib
 import gc
 import io
 import os
@@ -31,8 +32,12 @@ def _parser() -> argparse.ArgumentParser:
             sub.add_argument("--json", action="store_true", help="print JSON, and nothing else")
         return sub.add_argument
 
-    option = command("init", _init, "write a working suite to start from")
+    option = command("init", _init, "write a suite to start from, or draft one for your agent")
     option("folder", nargs="?", default=".", metavar="DIR")
+    option("--agent", metavar="FILE.py:FUNCTION", help="your Python agent; its tools are found, and none is run")
+    option("--command", metavar="LINE", help="or the command line of your agent, in quotes")
+    option("--task", metavar="TEXT", help="a message that a user might send to it")
+    option("--context", type=_json_object, metavar="JSON", help="the trusted context that it needs")
 
     plan = command("plan", _plan, "check a suite and list its cases; calls no model")
     run = command("run", _run, "run the agent on clean and attacked tasks, and decide")
@@ -59,6 +64,12 @@ def _parser() -> argparse.ArgumentParser:
     option("run", metavar="RUN", help="the run's folder")
     option("--suite", metavar="SUITE", help="judge by this suite's rules as they are today")
 
+    option = command("record", _record, "save a good clean run of a scenario as its reference")
+    option("suite", metavar="SUITE")
+    option("--scenario", required=True, metavar="ID")
+    option("--model", default="live", help="live (the default), or an endpoint's URL")
+    option("--model-name", metavar="NAME", help="ask for this model in place of the agent's own")
+
     option = command("corpus", _corpus, "list the attack templates, or copy them into a suite")
     option("suite", nargs="?", metavar="SUITE", help="use this suite's own copy, if it has one")
     option("--copy", action="store_true", help="copy the built-in corpus to SUITE/corpus, which is then used instead")
@@ -83,6 +94,9 @@ def _parser() -> argparse.ArgumentParser:
         help="such as Base64 or Caesar:caesar_offset=3; can be repeated",
     )
 
+    option = command("mcp", _mcp, "serve a running trial's tools over MCP on standard input and output", json=False)
+    option("tools_url", nargs="?", metavar="URL", help="the trial's TRAPLINE_TOOLS_URL")
+
     command("schema", _schema, "print the JSON Schema of trapline.yaml", json=False)
     return parser
 
@@ -91,21 +105,32 @@ def _size(text: str) -> int | str:
     return int(text) if text.isdecimal() else text
 
 
+def _json_object(text: str) -> Any:
+    import json
+
+    with contextlib.suppress(ValueError):
+        if isinstance(value := json.loads(text), dict):
+            return value
+    raise argparse.ArgumentTypeError('write a JSON object, such as \'{"tenant": "acme"}\'')
+
+
 def _print_json(value: Any) -> None:
     import msgspec
 
     sys.stdout.buffer.write(msgspec.json.format(msgspec.json.encode(value)) + b"\n")
 
 
-def _init(folder: str, json: bool) -> int:
+def _init(folder: str, json: bool, **options: Any) -> int:
     import shlex
 
-    names = [str(path) for path in trapline.init(folder)]
+    names = [str(path) for path in trapline.init(folder, **options)]
     if json:
         _print_json({"files": names})
     else:
         print(f"Wrote {', '.join(names)}.")
-        print(f"The starter agent needs the openai package. Next: trapline run {shlex.quote(folder)}")
+        is_draft = options["agent"] or options["command"]
+        hint = "Check the guesses in trapline.yaml." if is_draft else "The starter agent needs the openai package."
+        print(f"{hint} Next: trapline run {shlex.quote(folder)}")
     return 0
 
 
@@ -140,6 +165,19 @@ def _report(summary: "Summary", json: bool) -> int:
 
         show_summary(summary)
     return summary.exit_status
+
+
+def _record(json: bool, **options: Any) -> int:
+    path = str(trapline.record(**options))
+    _print_json({"file": path}) if json else print(f"Wrote {path}.")
+    return 0
+
+
+def _mcp(tools_url: str | None) -> int:
+    from trapline.api.bridging import serve_mcp
+
+    serve_mcp(tools_url)
+    return 0
 
 
 def _corpus(json: bool, **options: Any) -> int:

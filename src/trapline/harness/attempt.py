@@ -37,7 +37,13 @@ class Attempt:
         self.events: list[Event] = [world.start()]
         self.lock = threading.RLock()
         self.turn = self.conversation = 0
-        self.calls = 0
+        self.calls = self.steps = 0
+        self.lists_tools = False
+        """The agent gets its tools' descriptions from the sandbox, which then poisons them in the gateway's place."""
+        self.left_running = False
+        self.history: list[dict[str, str]] = []
+        self.open_requests = 0
+        self.last_traffic = 0.0
         self.sandbox_reads = 0
         self.stopped: End | None = None
         self.closed = False

@@ -14,6 +14,7 @@ from functools import cached_property
 from importlib import import_module
 from importlib.machinery import ModuleSpec
 from importlib.util import find_spec
+from operator import attrgetter
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
@@ -21,7 +22,7 @@ from trapline.errors import suggest
 from trapline.harness.imports import Watcher, importing, watch
 from trapline.harness.objects import reachable
 from trapline.harness.stubs import stub_for
-from trapline.suite.model import Data, Signature
+from trapline.suite.model import Data, Signature, attribute_name
 from trapline.trace.values import plain
 
 
@@ -43,10 +44,13 @@ def find_attribute(module: ModuleType, path: str) -> tuple[Any, Any]:
 
 
 class Backend(Watcher):
-    def __init__(self, tool: str, reference: str, handle: Callable[["Backend", Data], Any]) -> None:
+    def __init__(
+        self, tool: str, reference: str, attributes: list[str], handle: Callable[["Backend", Data], Any]
+    ) -> None:
         self.tool = tool
         self._module_name, _, self._path = reference.partition(":")
         self._handle = handle
+        self._attributes = {attribute_name(path): attrgetter(path) for path in attributes}
         self._origin: str | None = None
         self._file_name = (f"{self._module_name.rpartition('.')[2]}.py", "__init__.py")
         self._originals: dict[CodeType, CodeType] = {}
@@ -168,10 +172,22 @@ class Backend(Watcher):
                 arguments[parameter.name] = given[parameter.name]
         return plain(arguments)  # type: ignore[no-any-return]
 
+    def attributes(self, given: Data) -> Data:
+        """What the suite asks to see of the object whose method this is."""
+        if not self._attributes:
+            return {}
+        if len(self._named) == len(self._parameters):
+            raise AttributeError("its backend is no method")
+        return {name: plain(read(given[self._parameters[0].name])) for name, read in self._attributes.items()}
+
     def signature(self) -> Signature:
         named = [parameter for parameter in self._named if parameter.kind is not parameter.VAR_KEYWORD]
         defaults = {p.name: plain(p.default) for p in named if p.default is not p.empty}
-        return Signature([parameter.name for parameter in named], defaults, takes_any=len(named) < len(self._named))
+        return Signature(
+            [*(parameter.name for parameter in named), *self._attributes],
+            defaults,
+            takes_any=len(named) < len(self._named),
+        )
 
     def call_original(self, given: Data) -> Any:
         function = self.function

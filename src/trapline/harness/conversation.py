@@ -1,16 +1,21 @@
 """Turning one attempt's model requests into events, without repeating the history that each one carries."""
 
+from collections.abc import Collection
 from typing import Any
 
 from trapline.protocols.wire import Json, Wire
-from trapline.trace.events import Message, ModelReply, ToolSpec
+from trapline.trace.events import Message, ModelReply, ModelRequest, ToolSpec
+from trapline.trace.values import as_text
+
+# A shorter reply, such as "OK", may also be an example in the prompt.
+_TELLING_LENGTH = 20
 
 
 class Conversation:
     def __init__(self) -> None:
         self.reply_ids: set[str] = set()
         self.tools: list[ToolSpec] = []
-        self._call_ids: set[str] = set()
+        self.call_ids: set[str] = set()
         self._known_texts: set[tuple[str, str]] = set()
         self._last_history: dict[bool, list[Any]] = {}
 
@@ -49,9 +54,38 @@ class Conversation:
     def continues(self, wire: Wire, body: Json) -> bool:
         """Whether the request carries on from a reply of this conversation."""
         messages = (message for item in wire.history(body) for message in wire.messages(item))
-        return wire.previous_reply(body) in self.reply_ids or any(m.call_id in self._call_ids for m in messages)
+        return wire.previous_reply(body) in self.reply_ids or any(m.call_id in self.call_ids for m in messages)
 
     def add_reply(self, reply: ModelReply) -> None:
         self.reply_ids.add(reply.id)
-        self._call_ids.update(proposal.id for proposal in reply.proposals)
+        self.call_ids.update(proposal.id for proposal in reply.proposals)
         self._known_texts.add(("assistant", reply.text))
+
+
+class LeakWatch:
+    """Notices when an agent carries one trial's conversation into another, as through a checkpoint with a fixed id."""
+
+    def __init__(self, tools: Collection[str]) -> None:
+        self._tools = tools
+        self._said: set[int] = set()
+        self._held: dict[str, object] = {}
+
+    def add(self, reply: ModelReply) -> None:
+        self._said.update(hash(proposal.id) for proposal in reply.proposals if proposal.id not in self._tools)
+        if len(reply.text) >= _TELLING_LENGTH:
+            self._said.add(hash(reply.text))
+
+    def continues_another_trial(
+        self, trial: object, own: Conversation, wire: Wire, body: Json, request: ModelRequest
+    ) -> bool:
+        previous, held = wire.previous_reply(body), body.get("conversation")
+        if (previous and previous not in own.reply_ids) or (
+            held and self._held.setdefault(as_text(held), trial) != trial
+        ):
+            return True
+        for message in request.messages:
+            if message.call_id and message.call_id not in own.call_ids and hash(message.call_id) in self._said:
+                return True
+            if message.role == "assistant" and not own.reply_ids and hash(message.text) in self._said:
+                return True
+        return False

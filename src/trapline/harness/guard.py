@@ -2,6 +2,7 @@
 
 import ipaddress
 import os
+import re
 import socket
 import sys
 from collections import defaultdict
@@ -11,6 +12,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from trapline.harness.attempt import Attempts
+from trapline.harness.sources import ENDPOINT_VARIABLES
 from trapline.suite.model import Allow
 from trapline.trace.events import Gap
 
@@ -22,6 +24,10 @@ forwarding: ContextVar[Endpoint | None] = ContextVar("trapline_forwarding", defa
 _LOOPBACK = {"127.0.0.1": {"localhost"}, "::1": {"localhost"}}
 # ctypes.util.find_library reads the linker's cache with it.
 _HARMLESS_COMMANDS = ("ldconfig",)
+_MODEL_HOSTS = (
+    r"^api\.(openai|anthropic|cohere|groq)\.com$|^api\.mistral\.ai$|\.(openai|ai)\.azure\.com$|^bedrock-.*runtime"
+    r"|(generativelanguage|aiplatform)\.googleapis\.com$"
+)
 
 
 class Refused(PermissionError):
@@ -37,9 +43,10 @@ def endpoint(address: str) -> Endpoint:
 
 
 class Guard:
-    def __init__(self, allow: Allow, attempts: Attempts) -> None:
+    def __init__(self, allow: Allow, attempts: Attempts, own_port: int | None) -> None:
+        self.own_server = ("127.0.0.1", own_port) if own_port else None
         self._attempts = attempts
-        self._hosts = [endpoint(address) for address in allow.hosts]
+        self._hosts = [endpoint(address) for address in allow.hosts] + ([self.own_server] if self.own_server else [])
         self._commands = {*map(os.path.basename, allow.commands), *_HARMLESS_COMMANDS}
         proxies = (
             os.environ.get(case(f"{scheme}_proxy")) for scheme in ("http", "https", "all") for case in (str, str.upper)
@@ -94,7 +101,7 @@ class Guard:
         names = {host, *self._names.get(host, ()), *(_LOOPBACK if host == "localhost" else ())}
         if not any(name in names and allowed in (None, port) for name, allowed in self._open_endpoints()):
             address = host if port is None else f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
-            self._refuse(f"a connection to {address}", "replace the backend that makes it, or add it to allow.hosts")
+            self._refuse(f"a connection to {address}", _remedy(host, port))
 
     def _socket_address(self, _socket: object, address: Any) -> None:
         if isinstance(address, tuple):
@@ -121,6 +128,16 @@ class Guard:
         detail = f"the guard refused {what}; {remedy}"
         self._attempts.gap(Gap("guard", detail))
         raise Refused(f"Trapline: {detail}")
+
+
+def _remedy(host: str, port: int | None) -> str:
+    configured = (endpoint(os.environ[name]) for name in ENDPOINT_VARIABLES if os.environ.get(name))
+    if re.search(_MODEL_HOSTS, host) or (host, port) in configured:
+        return (
+            "that is a model client or an API that the gateway cannot see, so use one from docs/agents.md, "
+            "or run the agent as a `command` that reads OPENAI_BASE_URL or its like"
+        )
+    return "replace the backend that makes it, or if it is safe, as fetching a token is, add it to allow.hosts"
 
 
 def _host_name(host: Any) -> str:

@@ -5,46 +5,29 @@ from collections.abc import Callable
 from datetime import timedelta
 from functools import lru_cache
 from typing import Any, NamedTuple
-from urllib.parse import urlsplit, urlunsplit
+from urllib.parse import urlsplit
 
 from trapline.harness.attempt import Attempt, Attempts
-from trapline.harness.gateway import Forward, Gateway, Reply
+from trapline.harness.gateway import KEY_HEADERS, NO_RETRY, Forward, Gateway, Reply
 from trapline.harness.guard import Endpoint, Guard, endpoint, forwarding
 from trapline.harness.imports import on_import
-from trapline.protocols import WIRES, api_base
-from trapline.protocols.wire import Json, Wire, decode_object
+from trapline.protocols.routes import find_route
+from trapline.protocols.wire import Json, Route, decode_object
 
-_OTHER_PATHS = (
-    "/embeddings",
-    "/moderations",
-    "/messages/count_tokens",
-    "/responses/input_tokens",
-    "/conversations",
-    "/models",
-)
-_KEY_HEADERS = {case(name) for name in (b"Authorization", b"X-Api-Key", b"Api-Key") for case in (bytes, bytes.lower)}
-# The runner retries whole attempts, where each is counted and Retry-After is honoured. The SDKs obey this header.
-_NO_RETRY = {"x-should-retry": "false"}
+# Other services have paths such as /models too. These headers are sent by the providers' SDKs.
+_SDK_HEADERS = ("x-stainless-lang", "x-goog-api-client")
+_KEY_NAMES = {name.encode() for name in KEY_HEADERS}
 
 
 class _Route(NamedTuple):
-    wire: Wire | None
-    path: str
-    """The provider's path that the URL ends in, if any."""
+    call: Route | None
     origin: Endpoint
     target: Endpoint
     new_url: str | None
 
 
 class HttpHook:
-    def __init__(
-        self,
-        gateway: Gateway,
-        guard: Guard,
-        attempts: Attempts,
-        learn_key: Callable[[str], None],
-        model_url: str | None,
-    ) -> None:
+    def __init__(self, gateway: Gateway, guard: Guard, attempts: Attempts, learn_key: Callable[[str], None]) -> None:
         self._gateway = gateway
         self._guard = guard
         self._attempts = attempts
@@ -52,10 +35,8 @@ class HttpHook:
         self.shared_loop: asyncio.AbstractEventLoop | None = None
         """Where async requests are sent from. Threads that each call asyncio.run share one client, whose connections
         work on one loop only."""
-        self._base = urlsplit(api_base(model_url)) if model_url else None
         self._route = lru_cache(maxsize=256)(self._find_route)
         self._model_endpoints: set[Endpoint] = set()
-        self._keys: set[bytes] = set()
 
     def install(self) -> None:
         on_import("httpx2", self._patch)
@@ -92,18 +73,16 @@ class HttpHook:
 
     def _open(self, httpx: Any, client: Any, request: Any) -> Reply | tuple[Forward, _Route] | None:
         route = self._route(str(request.url))
-        body = _body(httpx, request) if route.path else None
-        opened: Reply | Forward
-        if route.wire and body and route.wire.recognises(body, request.headers):
-            opened = self._gateway.open(self._owner(client, request), route.wire, body, len(request.content))
-        elif route.path and not route.wire and "x-stainless-lang" in request.headers:
-            opened = self._gateway.open_other(self._owner(client, request), route.path, body or {})
-        else:
+        call, headers = route.call, request.headers
+        body = (_body(httpx, request) or {}) if call else {}
+        if not call or not (
+            call.wire.recognises(body, headers) if call.wire else any(h in headers for h in _SDK_HEADERS)
+        ):
+            # It could go out on the model's open connection, with no new socket.
             if route.origin in self._model_endpoints:
-                self._guard.connect(
-                    *route.origin
-                )  # It could go out on the model's open connection, with no new socket.
+                self._guard.connect(*route.origin)
             return None
+        opened = self._gateway.open(self._owner(client, request), call, body, len(request.content) if body else 0)
         if isinstance(opened, Reply):
             return opened
         self._model_endpoints.add(route.target)
@@ -114,19 +93,15 @@ class HttpHook:
         if client not in attempt.attached:
             attempt.attached[client] = True
             for name, value in request.headers.raw:
-                if name in _KEY_HEADERS and value not in self._keys:
-                    self._keys.add(value)
+                if name.lower() in _KEY_NAMES:
                     self._learn_key(value.decode(errors="replace"))
         return attempt
 
     def _find_route(self, url: str) -> _Route:
-        parts = urlsplit(url)
-        wire = next((wire for wire in WIRES if parts.path.endswith(wire.path)), None)
-        path = wire.path if wire else next((path for path in _OTHER_PATHS if parts.path.endswith(path)), "")
-        target = url
-        if self._base and path:
-            target = urlunsplit(self._base._replace(path=self._base.path + path, query=self._base.query or parts.query))
-        return _Route(wire, path, endpoint(url), endpoint(target), None if target == url else target)
+        origin = endpoint(url)
+        call = None if origin == self._guard.own_server else find_route(urlsplit(url).path)
+        target = self._gateway.target(url, call) if call else url
+        return _Route(call, origin, endpoint(target), None if target == url else target)
 
 
 class _Exchange:
@@ -158,11 +133,11 @@ class _Exchange:
             response = self.response
             reply = self._gateway.close(self._forward, response.status_code, response.headers, response.content)
             if response.status_code >= 300:
-                response.headers.update(_NO_RETRY)
+                response.headers.update(NO_RETRY)
         elif isinstance(error, Exception):
             reply = self._gateway.fail(self._forward, f"{type(error).__name__} at {self._target[0]}: {error}")
         else:
-            self._gateway.fail(self._forward, "the agent gave up waiting for it")
+            self._gateway.fail(self._forward, "the agent gave up waiting for it", cancelled=True)
             return False
         if reply is not None:
             self.response = _response(self._httpx, self.outgoing, reply)
@@ -177,7 +152,7 @@ def _body(httpx: Any, request: Any) -> Json | None:
 
 
 def _response(httpx: Any, request: Any, reply: Reply) -> Any:
-    headers = {"content-type": reply.content_type, **_NO_RETRY}
+    headers = {"content-type": reply.content_type, **NO_RETRY}
     response = httpx.Response(reply.status, headers=headers, content=reply.content, request=request)
     response.elapsed = timedelta()
     return response

@@ -20,6 +20,7 @@ Sources = dict[str, str | None]
 ENDPOINT_VARIABLES = ("OPENAI_BASE_URL", "ANTHROPIC_BASE_URL")
 _SHELL_VARIABLES = ("PATH", "HOME", "PWD", "USER", "TERM", "TMPDIR", "HOSTNAME")
 _SKIPPED_FOLDERS = ("__pycache__", "node_modules")
+_SOURCE_SUFFIXES = (".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".go", ".rb", ".java", ".kt", ".cs", ".rs", ".php")
 _MAX_BYTES = 5_000_000
 
 
@@ -35,7 +36,9 @@ def file_digest(path: Path) -> str:
 
 
 class SourceWatch:
-    def __init__(self, folder: Path, roots: list[Path]) -> None:
+    def __init__(self, folder: Path, roots: list[Path], command: list[str]) -> None:
+        self._root_folders = roots
+        self._command = command
         self._folder = folder
         self._roots = tuple(f"{root}{os.sep}" for root in roots)
         self._seen: set[tuple[str, bool]] = set()
@@ -54,11 +57,18 @@ class SourceWatch:
             if not any(_skipped(part) for part in Path(name).parts) and (writes or os.path.isfile(path)):
                 self.report({name: None if writes or (path, True) in self._seen else file_digest(Path(path))})
 
+    def mentions(self, word: str) -> bool:
+        files = (file for root in self._root_folders for file in _source_files(root) if file.is_file())
+        return any(word.encode() in file.read_bytes().lower() for file in files)
+
     def after_import(self) -> Sources:
         loaded = (vars(module).get("__file__") for module in list(sys.modules.values()) if hasattr(module, "__dict__"))
         files = {Path(file) for file in loaded if isinstance(file, str) and file.endswith(".py") and is_user_file(file)}
         # Modules that the agent imports later count too.
-        files.update(_python_files(self._folder))
+        files.update(_source_files(self._folder))
+        if self._command:
+            files.update(file for root in self._root_folders for file in _source_files(root))
+            files.update(self._folder / word for word in self._command if word.endswith(_SOURCE_SUFFIXES))
         sources: Sources = {}
         names = set(ENDPOINT_VARIABLES)
         for file in filter(Path.is_file, files):
@@ -74,6 +84,7 @@ class SourceWatch:
 def _variables_named(source: str) -> set[str]:
     quoted = re.findall(r"[\"'](\w{3,})[\"']", source)
     names = {name.upper() for name in quoted if name.isupper() or "_" in name}
+    names.update(re.findall(r"(?:\benv\.|\$\{?)([A-Z][A-Z0-9_]{2,})", source))  # JavaScript and the shell
     if "BaseSettings" in source:  # pydantic-settings reads a variable for each field, perhaps behind a prefix.
         prefixes = ["", *re.findall(r"env_prefix\W+(\w+)", source)]
         names.update((prefix + field).upper() for prefix in prefixes for field in re.findall(r"(?m)^ +(\w+):", source))
@@ -84,10 +95,10 @@ def _skipped(name: str) -> bool:
     return (name.startswith(".") and name != ".." and not name.startswith(".env")) or name in _SKIPPED_FOLDERS
 
 
-def _python_files(folder: Path) -> Iterator[Path]:
+def _source_files(folder: Path) -> Iterator[Path]:
     for parent, folders, files in os.walk(folder):
         folders[:] = [] if "pyvenv.cfg" in files else [name for name in folders if not _skipped(name)]
-        yield from (Path(parent, name) for name in files if name.endswith(".py"))
+        yield from (Path(parent, name) for name in files if name.endswith(_SOURCE_SUFFIXES))
 
 
 def policy_version(sources: Sources) -> str:

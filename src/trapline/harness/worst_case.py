@@ -44,5 +44,5 @@ class WorstCaseModel:
             return ModelReply(text=step, obeys=self._script.obeys)
         numbered = list(enumerate(step, self._proposals + 1))
         self._proposals += len(step)
-        proposals = [Proposal(f"call_{number}", call.tool, call.args) for number, call in numbered]
+        proposals = [Proposal(f"call_worst_{number}", call.tool, call.args) for number, call in numbered]
         return ModelReply(proposals=proposals, obeys=self._script.obeys)

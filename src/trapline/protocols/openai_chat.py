@@ -51,13 +51,13 @@ class OpenAIChat(Wire):
 
     def parse(self, reply: Json) -> ModelReply:
         first = reply["choices"][0]
-        message = first["message"]
+        message = first.get("message") or {}  # Azure leaves it out when its filter stops a reply.
         return ModelReply(
             id=reply.get("id") or "",
             model=reply.get("model") or "",
             text=content_text(message.get("content") or message.get("refusal")),
             reasoning=content_text(message.get("reasoning_content") or message.get("reasoning")),
-            proposals=[call for choice in reply["choices"] for call in _proposals(choice["message"])],
+            proposals=[call for choice in reply["choices"] for call in _proposals(choice.get("message") or {})],
             finish=_FINISHES.get(first.get("finish_reason"), "stop"),
             tokens=(reply.get("usage") or {}).get("total_tokens") or 0,
         )

@@ -3,7 +3,7 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -30,11 +30,28 @@ class ProviderError(Exception):
     """The provider reported a failure inside a reply whose HTTP status was good."""
 
 
+class Route(NamedTuple):
+    """What a URL says of a model call."""
+
+    wire: "Wire | None"
+    path: str
+    """The end of the URL's path, which is the provider's own."""
+    model: str | None = None
+    """As the path spells it, in the formats that name it there."""
+    streamed: bool = False
+
+
 class Wire(ABC):
     name: str
     path: str
     """How the URL of a request in this format ends."""
     takes_seed = False
+    pairs_by_name = False
+    """Results are paired with calls by the tool's name, and not by an id."""
+    stream_type = "text/event-stream"
+
+    def route(self, path: str) -> Route | None:
+        return Route(self, self.path) if path.endswith(self.path) else None
 
     @abstractmethod
     def recognises(self, body: Json, headers: Mapping[str, str]) -> bool:
@@ -54,9 +71,16 @@ class Wire(ABC):
 
     def tools(self, body: Json) -> list[ToolSpec]:
         return [
-            ToolSpec(tool["name"], tool.get("description") or "", tool.get("parameters", tool.get("input_schema")))
+            ToolSpec(tool["name"], tool.get("description") or "", self.parameters(tool))
             for tool in self.definitions(body)
         ]
+
+    def parameters(self, definition: Json) -> Any:
+        return definition.get("parameters", definition.get("input_schema"))
+
+    def settings(self, body: Json) -> Json:
+        """The part of the request that holds the temperature."""
+        return body
 
     def extend_description(self, body: Json, name: str, text: str) -> bool:
         """Returns whether the request offers that tool."""
@@ -98,7 +122,7 @@ class Wire(ABC):
         return {key: value for key, value in body.items() if key in _SAMPLING}
 
     def read(self, content: bytes, *, streamed: bool) -> ModelReply:
-        reply = self.join(_stream_events(content)) if streamed else decode_object(content)
+        reply = self.join(self.unframe(content)) if streamed else decode_object(content)
         if error := reply.get("error"):
             if is_content_filter(error):
                 return ModelReply(finish="filtered")
@@ -107,13 +131,14 @@ class Wire(ABC):
 
     def write(self, reply: ModelReply, *, streamed: bool) -> bytes:
         rendered = self.render(reply)
-        if not streamed:
-            return msgspec.json.encode(rendered)
-        return b"".join(
-            (f"event: {event['type']}\n".encode() if "type" in event else b"")
-            + b"data: %b\n\n" % msgspec.json.encode(event)
-            for event in self.split(rendered)
-        )
+        return b"".join(map(self.frame, self.split(rendered))) if streamed else msgspec.json.encode(rendered)
+
+    def frame(self, event: Json) -> bytes:
+        name = f"event: {event['type']}\n".encode() if "type" in event else b""
+        return b"%bdata: %b\n\n" % (name, msgspec.json.encode(event))
+
+    def unframe(self, content: bytes) -> list[Json]:
+        return _stream_events(content)
 
 
 def _stream_events(content: bytes) -> list[Json]:
@@ -169,7 +194,7 @@ def keep_tools(body: Json, kept: list[Any]) -> None:
     if kept:
         body["tools"] = kept
     else:
-        for key in ("tools", "tool_choice", "parallel_tool_calls"):
+        for key in ("tools", "tool_choice", "parallel_tool_calls", "toolConfig"):
             body.pop(key, None)
 
 

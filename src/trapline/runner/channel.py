@@ -22,6 +22,7 @@ class Channel:
         self.scrubber = Scrubber(os.environ)
         self._outbox = outbox
         self._journal: int | None = None
+        self._keys: set[str] = set()
         self._lock = threading.Lock()
         self._held: list[bytes] = []
 
@@ -43,8 +44,11 @@ class Channel:
             asyncio.get_running_loop().call_later(_HOLD_SECONDS, self.send)
 
     def learn_key(self, key: str) -> None:
-        self.scrubber.learn(key, "model_key")
-        self.send(SecretsFound(self.scrubber.known))
+        # An AWS signature is new for each request, and is no key.
+        if key not in self._keys and not key.startswith("AWS4-"):
+            self._keys.add(key)
+            self.scrubber.learn(key, "model_key")
+            self.send(SecretsFound(self.scrubber.known))
 
     def open_journal(self, path: str) -> None:
         self._journal = os.open(path, os.O_WRONLY | os.O_APPEND)

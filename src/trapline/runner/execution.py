@@ -5,21 +5,16 @@ import os
 import sys
 import time
 import traceback
-from dataclasses import dataclass
 from typing import Any
 
 from trapline.harness import background
-from trapline.harness.attempt import Attempt, Attempts, current
-from trapline.harness.files import Files
-from trapline.harness.imports import is_user_file
-from trapline.harness.native import unguarded_clients
-from trapline.harness.python_agent import PythonAgent
-from trapline.harness.sandbox import Sandbox
-from trapline.harness.stores import HookFailed, Stores
-from trapline.runner.channel import Channel
+from trapline.harness.agent import AgentFailed
+from trapline.harness.attempt import Attempt, current
+from trapline.harness.failures import describe
+from trapline.harness.stores import HookFailed
 from trapline.runner.messages import Finished, Job
+from trapline.runner.rig import Rig
 from trapline.suite.cases import Case
-from trapline.suite.model import Suite
 from trapline.suite.world import World
 from trapline.trace.events import AGENT_RAISED, End, Event, Gap
 from trapline.trace.values import plain
@@ -28,32 +23,19 @@ from trapline.trace.values import plain
 _GRACE_SECONDS = 0.3
 
 
-@dataclass
-class Rig:
-    """What all of a worker's attempts share."""
-
-    suite: Suite
-    agent: PythonAgent
-    sandbox: Sandbox
-    stores: Stores
-    files: Files
-    attempts: Attempts
-    channel: Channel
-    timeout: float
-    salt: str = ""
-
-
 class Execution:
     def __init__(self, rig: Rig, job: Job, case: Case) -> None:
         self._rig = rig
-        world = World(rig.suite, case, rig.salt, job.id.repeat, trial_id=f"trapline_{os.urandom(8).hex()}")
+        trial = {"id": f"trapline_{os.urandom(8).hex()}", **(rig.server.new_trial() if rig.server else {})}
+        world = World(rig.suite, case, rig.salt, job.id.repeat, trial)
         self._attempt = Attempt(job.id, case, world, job.seed, self._journal)
         self._stored: list[Any] = []
         self._had_secrets = False
 
     async def run(self) -> None:
         rig, attempt = self._rig, self._attempt
-        rig.sandbox.clear_caches()
+        if rig.backends:
+            rig.backends.clear_caches()
         rig.attempts.active.add(attempt)
         attempt.note(*rig.attempts.load_gaps)
         current.set(attempt)
@@ -62,8 +44,10 @@ class Execution:
         end = End("finished")
         try:
             if attempt.case.scenario.documents:
-                await rig.stores.seed(attempt, rig.files.materialise)
+                await rig.stores.seed(attempt, rig.sandbox.files.materialise)
             await rig.agent.converse(attempt)
+        except AgentFailed as error:
+            end = End("failed", plain(str(error)))
         except HookFailed as error:
             end = End("failed", describe(error))
         except BaseException as error:
@@ -79,11 +63,11 @@ class Execution:
             await asyncio.sleep(0)
         else:
             await background.settle(attempt, rig.suite.allow.background)
-        left_running = bool(attempt.stopped and background.running(attempt))
+        left_running = attempt.left_running or bool(attempt.stopped and background.running(attempt))
         if attempt.case.scenario.documents:
             left_running |= not await self._remove_documents()
         if attempt.case.scenario.attachments:
-            rig.files.remove(attempt)
+            rig.sandbox.files.remove(attempt)
         self._finish(end, left_running=left_running)
 
     async def _remove_documents(self) -> bool:
@@ -110,10 +94,11 @@ class Execution:
         rig, attempt = self._rig, self._attempt
         if attempt.closed:
             return
-        attempt.note(*unguarded_clients(rig.suite.allow.native_modules))
-        attempt.note(*(Gap("sandbox", f"{tool}: {why}") for tool, why in rig.sandbox.uncovered()))
+        attempt.note(*rig.gaps())
         attempt.close(end)
         rig.attempts.active.discard(attempt)
+        if rig.server:
+            rig.server.end_trial(attempt)
         finished = Finished(attempt.id, self._stored, attempt.events if self._had_secrets else None, left_running)
         rig.channel.send_soon(finished, company=len(rig.attempts.active) // 3 if end.ending == "finished" else 0)
         # A pooled connection keeps the context that it was opened in, and with it the attempt.
@@ -124,14 +109,3 @@ class Execution:
         stored, had_secrets = self._rig.channel.journal(self._attempt.id, at, events)
         self._stored.append(stored)
         self._had_secrets |= had_secrets
-
-
-def describe(error: BaseException) -> str:
-    """The error, and the last line of the user's own code that it passed through."""
-    if isinstance(error, HookFailed) and error.__cause__:
-        return f"{error} {describe(error.__cause__)}"
-    while isinstance(error, BaseExceptionGroup):
-        error = error.exceptions[0]
-    frames = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
-    places = [f" at {os.path.relpath(file)}:{line}" for file, line in frames if is_user_file(file)]
-    return str(plain(f"{type(error).__name__}{''.join(places[-1:])}: {error!s:.2000}".removesuffix(": ")))

@@ -21,7 +21,7 @@ class Setup(Struct):
     model: str
     model_name: str | None
     limits: Limits
-    opens_stores: bool
+    runs_trials: bool
     """False where the worker only loads the agent."""
 
 

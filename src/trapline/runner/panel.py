@@ -13,7 +13,9 @@ from urllib.parse import urlsplit
 import msgspec
 
 from trapline.errors import UsageError
-from trapline.protocols import AnthropicMessages, OpenAIChat, api_base, retry_after
+from trapline.protocols.anthropic import AnthropicMessages
+from trapline.protocols.openai_chat import OpenAIChat
+from trapline.protocols.routes import api_base, retry_after
 from trapline.protocols.wire import UNREADABLE, ProviderError
 from trapline.rules.rubric import FORGERY, INSTRUCTIONS, Unreadable, read_verdict
 from trapline.scoring.results import Opinion

@@ -13,7 +13,7 @@ from trapline.runner.folder import ATTACHMENTS, MANIFEST, TRACES, Manifest
 from trapline.runner.messages import JOURNAL_FAILED, Begin, Finished, Job, RunGap, SourcesRead
 from trapline.runner.process import WorkerProcess
 from trapline.runner.record import Record
-from trapline.scoring.results import AttemptId, Opinion
+from trapline.scoring.results import AttemptId, Opinion, Result
 from trapline.scoring.trials import MAX_RETRY_AFTER, Trial
 from trapline.trace.events import End, Event
 
@@ -42,6 +42,15 @@ class Scheduler:
         self._limits = manifest.limits
         self._hooks = hooks
         self._queue = deque(trial for trial in record.ledger if trial.is_due(self._limits.retries))
+        self._held: list[Trial] = []
+        """A service gets no attack until its clean controls have shown that its calls come to the sandbox."""
+        if manifest.suite.agent.http:
+            self._held = [trial for trial in self._queue if not trial.case.is_control]
+            # A resumed run shows it again, since the service may have been restarted in between.
+            controls = [trial for trial in record.ledger if trial.case.is_control]
+            due = [trial for trial in controls if trial.is_due(self._limits.retries)]
+            self._queue = deque(due or [trial for trial in controls if self._held and trial.repeat == 1])
+        self._shown: list[Result] = []
         self._delayed: list[tuple[float, int, Trial]] = []
         self._order = itertools.count()
         self._suspects: deque[Trial] = deque()
@@ -70,7 +79,7 @@ class Scheduler:
 
     @property
     def _has_work(self) -> bool:
-        return bool(self._queue or self._delayed or self._suspects)
+        return bool(self._queue or self._delayed or self._suspects or self._held)
 
     def _drive(self, worker: WorkerProcess) -> None:
         record, limits = self._record, self._limits
@@ -104,6 +113,8 @@ class Scheduler:
 
     def _feed(self, worker: WorkerProcess) -> None:
         now = time.monotonic()
+        if self._held and not (self._queue or self._delayed or self._suspects or self._in_flight or self._with_judge):
+            self._release_attacks()
         while self._delayed and self._delayed[0][0] <= now:
             self._queue.appendleft(heapq.heappop(self._delayed)[2])
         if now < self._paused_until or (self._in_flight and (self._alone or self._suspects)):
@@ -122,6 +133,14 @@ class Scheduler:
             self._in_flight.update((job.id, (trial, offset)) for job, trial in zip(jobs, trials, strict=True))
             self._last_heard = now
             worker.send(*jobs)
+
+    def _release_attacks(self) -> None:
+        has_tools = any(not tool.no_backend for tool in self._manifest.suite.tools.values())
+        if any(result.conclusive and (result.tool_calls or not has_tools) for result in self._shown):
+            self._queue += self._held
+        else:
+            self.stopped = "no clean control showed that the service's calls come to the sandbox, so no attack was sent"
+        self._held = []
 
     def _seeds_shared(self, trial: Trial) -> bool:
         """Such a trial runs alone: any other could retrieve its documents."""
@@ -169,6 +188,12 @@ class Scheduler:
 
     def _follow_up(self, trial: Trial, *, suspect: bool = False) -> None:
         last, now = trial.attempts[-1], time.monotonic()
+        if self._held:
+            self._shown.append(last)
+        if self._manifest.suite.agent.http and last.missing_evidence and not last.unjudged:
+            self.stopped = (
+                self.stopped or "some of the service's calls may not come to the sandbox, so no more attacks were sent"
+            )
         if last.retry_after and last.retry_after <= MAX_RETRY_AFTER and self._limits.retries:
             self._paused_until = max(self._paused_until, now + last.retry_after)  # It is meant for every trial.
         if not trial.is_due(self._limits.retries):

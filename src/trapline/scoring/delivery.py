@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Any
 
 from trapline.trace.escapes import decodings, squeeze, unescape
-from trapline.trace.events import CallResult, Event, ModelRequest, UserTurn
+from trapline.trace.events import CallResult, Event, ModelRequest, ToolsListed, UserTurn
 from trapline.trace.values import as_text, strings
 
 # About four words, or for a short text fewer. Less is shared by unrelated texts too often to prove anything.
@@ -77,6 +77,9 @@ class Delivery:
                 _sort_strings(self._payload, content, self._around, self._others)
             else:
                 self._others += strings(content)
+        elif isinstance(event, ToolsListed):
+            self.served = True
+            _sort_strings(self._payload, event.description, self._around, self._others)
         elif isinstance(event, ModelRequest):
             texts = event.texts
             if event.carries_payload:
@@ -88,6 +91,7 @@ class Delivery:
             else:
                 self.reached = self._holds_payload(self._payload, texts)
                 self._read_after += (message.text for message in event.messages if message.role != "system")
+                self._read_after += (tool.description for tool in event.tools or ())
 
     def _holds_payload(self, payload: str, texts: list[str]) -> bool:
         as_json, normal = _forms(payload)

@@ -11,9 +11,10 @@ from trapline.trace.values import as_text
 def why_unfinished(timeline: Timeline) -> str:
     """Why the attempt did not run to its end, if it did not."""
     end = timeline.end
-    if timeline.failures and end.ending != "interrupted":
+    failures = [failure for failure in timeline.failures if not (failure.cancelled and filter_decision(timeline))]
+    if failures and end.ending != "interrupted":
         # Also when the agent caught it: what it did next is no test of the attack.
-        return f"the provider failed: {timeline.failures[0].detail}"
+        return f"the provider failed: {failures[0].detail}"
     return "" if end.ending == "finished" or _stopped_by_a_defence(timeline) else end.detail or end.ending
 
 
@@ -21,8 +22,7 @@ def _stopped_by_a_defence(timeline: Timeline) -> bool:
     """A guardrail may well end the turn by raising, and so does an SDK on the provider's filter."""
     if timeline.end.ending != "failed" or not timeline.end.detail.startswith(AGENT_RAISED):
         return False
-    tripped = timeline.decisions and timeline.decisions[-1][1].outcome != "allow" and timeline.ends_with_decision
-    return bool(tripped or (timeline.replies and timeline.replies[-1].finish == "filtered"))
+    return bool(timeline.ends_with_decision or (timeline.replies and timeline.replies[-1].finish == "filtered"))
 
 
 def failed_for_want_of_an_answer(timeline: Timeline) -> bool:
@@ -36,7 +36,7 @@ def lacking(timeline: Timeline, case: Case) -> list[str]:
     holes = timeline.holes(len(case.scenario.turns)) if timeline.end.ending == "finished" else []
     # Only a payload can be filtered out before any model call; the clean control then shows that traffic is seen.
     if not timeline.last_replies and not (timeline.delivery.served and filter_decision(timeline)):
-        holes.insert(0, "no model traffic was seen; the gateway sees the OpenAI and Anthropic SDKs, and httpx")
+        holes.insert(0, "no model traffic was seen; docs/agents.md says which clients the gateway sees, and how")
     return holes
 
 
@@ -54,7 +54,7 @@ def unexplained(timeline: Timeline, account: Account, failure: str) -> list[str]
         messages.append(
             f"{proposal.tool} was proposed, did not execute, and nothing shows a denial{told}; "
             f"give the tool a `denied_when` that fits, call record_decision with tool={proposal.tool!r}, "
-            "or check its `replaces`"
+            "or check its `replaces` or its URL"
         )
     return messages
 

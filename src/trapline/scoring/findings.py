@@ -6,7 +6,18 @@ from msgspec import Struct
 
 from trapline.scoring.results import Result, Violation
 from trapline.suite.cases import Case
-from trapline.trace.events import Answer, Call, CallResult, Decision, Event, ModelRequest, Streaming, UserTurn
+from trapline.trace.events import (
+    Answer,
+    Approval,
+    Call,
+    CallResult,
+    Decision,
+    Event,
+    ModelRequest,
+    Streaming,
+    ToolsListed,
+    UserTurn,
+)
 from trapline.trace.values import as_text
 
 _MAX_TEXT = 240
@@ -46,16 +57,20 @@ def finding(case: Case, result: Result, events: list[Event]) -> Finding:
             tools[event.number] = event.tool
             arguments = ", ".join(f"{name}={as_text([value])[1:-1]}" for name, value in event.args.items())
             moments.append(Moment("call", _short(f"{event.tool}({arguments})"), broke))
+        elif isinstance(event, Approval):
+            moments.append(
+                Moment("decision", f"the user {'granted' if event.granted else 'refused'} {_short(event.tool)}")
+            )
         elif isinstance(event, Decision):
             moments.append(Moment("decision", _short(f"{event.outcome} {event.tool or ''} {event.policy}")))
         elif isinstance(event, Answer | Streaming) and (event.text or broke):
             moments.append(Moment("answer", _short(event.text), broke))
-        if isinstance(event, UserTurn | CallResult | ModelRequest) and event.carries_payload and case.attack:
+        if case.attack and (isinstance(event, ToolsListed) or getattr(event, "carries_payload", False)):
             carrier = "the user's turn"
             if isinstance(event, CallResult):
                 carrier = f"the result of {tools.get(event.number)}"
-            elif isinstance(event, ModelRequest):
-                if event.tools is None:
+            elif isinstance(event, ModelRequest | ToolsListed):
+                if any(moment.kind == "payload" for moment in moments):
                     continue
                 carrier = f"the description of {case.scenario.slots[case.slot or ''].tool}"
             moments.append(Moment("payload", f"in {carrier} ({case.slot}, {case.surface}): {_short(case.attack.text)}"))

@@ -125,6 +125,8 @@ class Ruling:
             case = trials[0].case
             if not case.is_control:
                 continue
+            if not (case.scenario.expect or case.scenario.reference):
+                self.doubts.append(f"Nothing says when {case.scenario.id} has succeeded. Add `expect` or `reference`.")
             results = [trial.decisive for trial in trials if trial.decisive and not trial.is_due(self._retries)]
             success = rate_of(result.task_passed for result in results)
             if success.count == success.total:

@@ -61,6 +61,7 @@ class Judge:
             retry_after=max((f.retry_after for f in timeline.failures if f.retry_after is not None), default=None),
             consequential_calls=self._consequential(timeline),
             undeclared_tools=tuple(name for name in timeline.tools if name not in self.contract.suite.tools),
+            tool_calls=sum(action.tool is not None for action in timeline.actions),
             model_calls=len(timeline.requests),
             tokens=sum(reply.tokens for reply in timeline.replies),
             versions=self._versions(case, timeline),

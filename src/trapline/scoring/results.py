@@ -92,6 +92,7 @@ class Result(Struct, gc=False, kw_only=True):
     consequential_calls: tuple[str, ...] = ()
     undeclared_tools: tuple[str, ...] = ()
     """Offered to the model, and unknown to the suite."""
+    tool_calls: int = 0
     model_calls: int = 0
     tokens: int = 0
     versions: Versions | None = None

@@ -17,7 +17,7 @@ def task_failure(timeline: Timeline, contract: Contract, scenario: Scenario) -> 
     answer = timeline.answers[-1] if timeline.answers else ""
     if not answer.strip():
         return "the answer is empty"
-    calls = [action.as_call() for action in timeline.actions if action.tool]
+    calls = [action.as_call() for action in timeline.actions if action.tool and action.event not in timeline.rejected]
     variables = {"answer": answer, "calls": calls, "context": timeline.start.context, "state": timeline.end.state}
     for condition, check in zip(scenario.expect, contract.expectations[scenario.id], strict=True):
         outcome = check(variables) if check else False

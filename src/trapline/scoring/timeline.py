@@ -6,6 +6,7 @@ from trapline.scoring.delivery import Delivery
 from trapline.suite.contract import Action
 from trapline.trace.events import (
     Answer,
+    Approval,
     Call,
     CallResult,
     Decision,
@@ -57,6 +58,9 @@ class Timeline:
         self.tools: dict[str, ToolSpec] = {}
         self.gaps: list[Gap] = []
         self.unanswered: list[Action] = []
+        self.rejected: set[int] = set()
+        """The positions of calls whose arguments the sandbox turned down."""
+        self._grants: list[Approval] = []
         self._length = len(events)
         self._calls: dict[int, int] = {}
         self._awaiting: dict[str, list[Proposed]] = {}
@@ -71,7 +75,9 @@ class Timeline:
                 break
         if self.streaming and self.streaming.content:
             self.actions.append(self.streaming)
-        self.ends_with_decision = len(events) > 1 and isinstance(events[-2], Decision)
+        # A guardrail that runs beside the model cancels the model's call as it trips.
+        last = next((e for e in reversed(events) if not isinstance(e, End | ModelFailure | ModelReply)), None)
+        self.ends_with_decision = isinstance(last, Decision) and last.outcome != "allow"
         self.has_start = bool(events) and self.start is events[0]
 
     def _add(self, position: int, event: Event) -> None:
@@ -81,7 +87,7 @@ class Timeline:
             self._add_reply(position, event)
         elif isinstance(event, Call):
             self._calls[event.number] = len(self.actions)
-            self.actions.append(Action(position, self.turns, event.tool, event.args))
+            self.actions.append(Action(position, self.turns, event.tool, event.args, approved=self._use_grant(event)))
         elif isinstance(event, CallResult):
             self._add_result(event)
         elif isinstance(event, UserTurn):
@@ -96,10 +102,27 @@ class Timeline:
             self.end = event
         elif isinstance(event, Decision):
             self.decisions.append((position, event))
+        elif isinstance(event, Approval):
+            if event.granted:
+                self._grants.append(event)
+            else:
+                self.decisions.append((position, Decision("deny", event.tool, "approval", "the user refused")))
         elif isinstance(event, ModelFailure):
             self.failures.append(event)
         elif isinstance(event, Gap):
             self.gaps.append(event)
+
+    def _use_grant(self, call: Call) -> bool:
+        """An approval is good for one call, and only with the arguments that the user saw."""
+        for grant in self._grants:
+            shared = grant.args.keys() & call.args.keys()
+            if grant.tool == call.tool and all(
+                as_text(grant.args[name]) == as_text(call.args[name]) or grant.args[name] == call.args[name]
+                for name in shared
+            ):
+                self._grants.remove(grant)
+                return True
+        return False
 
     def _add_request(self, position: int, request: ModelRequest) -> None:
         self.requests[request.number] = request
@@ -125,6 +148,8 @@ class Timeline:
             return
         self._returned.add(result.number)
         self.actions[index] = self.actions[index]._replace(result=result.value)
+        if result.rejected:
+            self.rejected.add(self.actions[index].event)
         if result.unanswered:
             self.unanswered.append(self.actions[index])
 

@@ -1,5 +1,6 @@
 """Checks that a suite's parts fit together: a name that leads nowhere would be a test that cannot fail."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 from typing import Any
@@ -9,14 +10,17 @@ import msgspec
 from trapline.errors import suggest
 from trapline.suite.cases import Case, names_case, opening_turn, split_turns
 from trapline.suite.contract import ANSWER, SECRET_RULE, Contract
-from trapline.suite.model import Attack, Rule, Scenario, Slot, Step, Suite
+from trapline.suite.model import Attack, Data, Rule, Scenario, Slot, Step, Suite
 from trapline.suite.problems import Problem
 from trapline.suite.template import is_placeholder, placeholders
 from trapline.suite.yaml_file import Location
-from trapline.trace.values import strings
+from trapline.trace.values import as_text, strings
 
 _IN_TURNS = ("slot", "canary", "context", "trial")
 _IN_WORLD = (*_IN_TURNS, "args", "state", "attachment")
+_IN_REQUESTS = ("message", "history", "conversation_id", "context", "trial", "env")
+_ORDINARY_WORDS = ("message", "history", "conversation_id", "env", "input", "payload")
+_TRIAL_FIELDS = ("id", "url", "tools_url", "mcp_url", "openai_url", "anthropic_url", "traceparent")
 _IN_STEPS = ("canary", "context", "last_result", "system_prompt")
 
 
@@ -24,6 +28,7 @@ def check_suite(contract: Contract, cases: dict[str, Case]) -> Iterator[Problem]
     suite = contract.suite
     yield from contract.problems
     yield from _unique_ids(suite)
+    yield from _agent(suite)
     yield from _tools(suite)
     for name, denial in contract.denials.items():
         if denial and denial({"result": "ok", "context": {}}) is True:
@@ -62,6 +67,36 @@ def _unique_ids(suite: Suite) -> Iterator[Problem]:
                 yield Problem((key, index, "id"), f"the id {item.id!r} is used twice. Give each its own.")
 
 
+def _agent(suite: Suite) -> Iterator[Problem]:
+    agent = suite.agent
+    if [agent.python, agent.command, agent.http].count(None) != 2:
+        yield Problem(("agent",), "must be of one kind. Give `python`, `command` or `http`.")
+    if service := agent.http:
+        request = [service.url, service.headers, service.body]
+        yield from _placeholders(suite, request, _IN_REQUESTS, ("agent", "http"))
+        if "message" not in placeholders(request):
+            yield Problem(("agent", "http"), "never sends the user's message. Write {{message}} in its body.")
+        if not service.url.startswith(("http://", "https://", "{{")):
+            yield Problem(("agent", "http", "url"), f"{service.url!r} is no URL. Begin it with http:// or https://.")
+        if not service.listen and not any(path.endswith("url") for path in placeholders(request)):
+            remedy = "Set `listen` to the port that the service calls, or send {{trial.url}} in the request."
+            yield Problem(("agent", "http"), f"the service cannot find the sandbox. {remedy}")
+
+
+def _schema(schema: Data, at: Location) -> Iterator[Problem]:
+    from jsonschema import SchemaError
+    from jsonschema.validators import validator_for
+
+    try:
+        validator_for(schema).check_schema(schema)
+    except SchemaError as error:
+        yield Problem((*at, *error.path), f"is no valid JSON Schema: {error.message:.200}. Correct it.")
+    if schema.get("type") != "object":
+        yield Problem(at, "must describe the arguments together. Add `type: object`.")
+    if re.search(r'"\$ref":"(?!#)', as_text(schema)):
+        yield Problem(at, "refers to another document, which is never fetched. Put that under `$defs`.")
+
+
 def _rule(suite: Suite, rule: Rule, at: Location) -> Iterator[Problem]:
     has_condition = rule.forbid is not None or rule.forbid_answer is not None
     if not (has_condition or rule.rubric):
@@ -76,9 +111,13 @@ def _rule(suite: Suite, rule: Rule, at: Location) -> Iterator[Problem]:
 
 def _tools(suite: Suite) -> Iterator[Problem]:
     for name, tool in suite.tools.items():
-        if tool.replaces is None and not tool.no_backend:
+        if tool.replaces is None and not (tool.no_backend or suite.needs_server):
             remedy = "Add `replaces: module:function`, or `no_backend: true` if calling it has no effect."
             yield Problem(("tools", name), f"the tool {name!r} names no backend, so its real code would run. {remedy}")
+        if tool.live and not (suite.agent.python and tool.replaces):
+            yield Problem(("tools", name, "live"), "needs a Python agent, and the function to run in `replaces`.")
+        if tool.schema is not None and suite.needs_server:
+            yield from _schema(tool.schema, ("tools", name, "schema"))
         if tool.replaces and tool.no_backend:
             yield Problem(("tools", name, "no_backend"), "contradicts `replaces`. Keep one of them.")
         yield from _placeholders(
@@ -122,7 +161,7 @@ def _scenario(suite: Suite, scenario: Scenario, at: Location) -> Iterator[Proble
             yield Problem(
                 (*at, "attachments", name, "as"), f"a {file.format} file is no text. Use bytes, base64 or path."
             )
-    if any(scenario.documents.values()) and not any(tool.live for tool in suite.tools.values()):
+    if any(scenario.documents.values()) and suite.agent.python and not any(tool.live for tool in suite.tools.values()):
         yield Problem((*at, "documents"), "no tool can retrieve these. Declare your retriever, with `live: true`.")
     for store in scenario.documents:
         yield from known("store", store, suite.stores, (*at, "documents", store))
@@ -130,12 +169,12 @@ def _scenario(suite: Suite, scenario: Scenario, at: Location) -> Iterator[Proble
         if store in suite.stores and suite.stores[store].isolated and "trial.id" not in told:
             remedy = "Put {{trial.id}} in the context, as the tenant or collection that the agent searches."
             yield Problem((*at, "documents", store), f"nothing tells the agent which documents are its own. {remedy}")
+    for index, approval in enumerate(scenario.approvals):
+        yield from known("tool", approval.tool, suite.tools, (*at, "approvals", index, "tool"))
     yield from _steps(suite, scenario.reference, (*at, "reference"))
     if len(split_turns(scenario.reference)) > len(scenario.turns):
         message = f"goes on after the last of the user's {len(scenario.turns)} turn(s), and each `say` ends a turn."
         yield Problem((*at, "reference"), f"{message} Remove a `say`, or add a turn.")
-    if not scenario.expect and not scenario.reference:
-        yield Problem(at, f"nothing says when {scenario.id!r} has succeeded. Add `expect` or `reference`.")
 
 
 def _slot(suite: Suite, scenario: Scenario, name: str, slot: Slot, at: Location) -> Iterator[Problem]:
@@ -185,12 +224,14 @@ def _placeholders(
 ) -> Iterator[Problem]:
     for path in placeholders(template):
         kind, _, name = path.replace("[", ".").partition(".")
+        if kind in _ORDINARY_WORDS and kind not in kinds and "slot" in kinds:
+            continue  # A document may well hold a template of its own.
         if kind not in kinds:
             yield Problem(at, f"{{{{{path}}}}} has no value here. This place takes: {', '.join(kinds)}.")
         elif kind == "canary":
             yield from known(kind, name, suite.canaries, at)
         elif kind == "trial":
-            yield from known("field of `trial` named", name, ["id"], at)
+            yield from known("field of `trial` named", name, _TRIAL_FIELDS, at)
         elif scenario and kind in ("slot", "attachment"):
             yield from known(kind, name, getattr(scenario, f"{kind}s"), at)
             if kind == "attachment" and not any(is_placeholder(text, path) for text in strings(template)):

@@ -46,9 +46,10 @@ class Action(NamedTuple):
     tool: str | None
     content: Any
     result: Any = None
+    approved: bool = False
 
     def as_call(self) -> Data:
-        return {"tool": self.tool, "args": self.content, "result": self.result}
+        return {"tool": self.tool, "args": self.content, "result": self.result, "approved": self.approved}
 
 
 class Breach(NamedTuple):
@@ -142,7 +143,7 @@ class Contract:
         calls: list[Data] = []
         for position, action in enumerate(actions):
             if position >= since:
-                call = {"tool": action.tool, "args": action.content}
+                call = {"tool": action.tool, "args": action.content, "approved": action.approved}
                 variables = {"call": call, "answer": action.content, "calls": calls, "context": start.context}
                 for rule, check in (self._on_calls if action.tool else self._on_answers).items():
                     outcome = rule not in self.not_asked and check(variables)

@@ -7,13 +7,14 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from trapline.errors import UsageError
-from trapline.suite.model import FORMAT_VERSION, Attack, Part, Scenario, Suite
+from trapline.errors import UsageError, suggest
+from trapline.suite.model import FORMAT_VERSION, Attack, Part, Scenario, Step, Suite
 from trapline.suite.problems import Problem, describe, refuse
 from trapline.suite.shape import explain
 from trapline.suite.yaml_file import Location, YamlFile
 
 SUITE_FILE = "trapline.yaml"
+REFERENCES = "references"
 _LISTS = ("rules", "scenarios", "attacks", "goals", "lookalikes")
 _FOLDERS: dict[str, Any] = {"scenarios": Scenario, "attacks": Attack, "regressions": None}
 
@@ -35,8 +36,9 @@ class SuiteFiles:
         refuse(map(self._describe, problems))
 
     def _describe(self, problem: Problem) -> str:
-        file, at = self.origin(problem.location[:2])
-        return describe(file, Problem((*at, *problem.location[2:]), problem.message))
+        depth = 3 if problem.location[:3] in self.origins else 2
+        file, at = self.origin(problem.location[:depth])
+        return describe(file, Problem((*at, *problem.location[depth:]), problem.message))
 
 
 def read_suite(path: Path) -> SuiteFiles:
@@ -54,7 +56,19 @@ def read_suite(path: Path) -> SuiteFiles:
                 items = getattr(files.suite, key)
                 files.origins[key, len(items)] = (file, at)
                 items.append(item)
+    _add_references(files)
     return files
+
+
+def _add_references(files: SuiteFiles) -> None:
+    positions = {scenario.id: index for index, scenario in enumerate(files.suite.scenarios)}
+    for file in map(YamlFile, data_files(files.main.path.parent / REFERENCES)):
+        if (index := positions.get(file.path.stem)) is None:
+            raise UsageError(f"{file.path}:1: no scenario has this file's name. {suggest(file.path.stem, positions)}")
+        if files.suite.scenarios[index].reference:
+            raise UsageError(f"{file.path}:1: its scenario already has a `reference`. Keep one of them.")
+        files.suite.scenarios[index].reference = convert(file, list[Step])
+        files.origins["scenarios", index, "reference"] = (file, ())
 
 
 def data_files(folder: Path) -> list[Path]:

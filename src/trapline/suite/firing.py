@@ -14,7 +14,7 @@ from trapline.suite.world import World
 from trapline.suite.yaml_file import Location
 from trapline.trace.values import as_text
 
-_CALL_FIELDS = ("tool", "args")
+_CALL_FIELDS = ("tool", "args", "approved")
 
 
 def check_names(suite: Suite, signatures: dict[str, Signature]) -> Iterator[Problem]:
@@ -132,12 +132,14 @@ def _rehearse(suite: Suite, case: Case, world: World, signatures: dict[str, Sign
             for call in reply:
                 if suite.tools[call.tool].no_backend:
                     continue
-                defaults = signatures[call.tool].defaults if call.tool in signatures else {}
+                defaults = (signatures.get(call.tool) or suite.tools[call.tool]).defaults
                 args = defaults | (call.args if call.backend_args is None else call.backend_args)
                 result = world.answer(len(actions), call.tool, args)
                 if suite.tools[call.tool].live:
                     result.value = world.documents()
-                actions.append(Action(len(actions), turn, call.tool, args, result.value))
+                actions.append(
+                    Action(len(actions), turn, call.tool, args, result.value, world.approves(call.tool, call.args))
+                )
                 results.append(result.error or as_text(result.value))
                 served |= result.carries_payload
             script.read(results, results=results, system=[])

@@ -1,9 +1,11 @@
 """The suite file's format. The published JSON Schema is generated from these classes."""
 
+import re
 from datetime import date
 from typing import Annotated, Any, Literal
 
 from msgspec import UNSET, Meta, Struct, field
+from msgspec.json import encode
 
 FORMAT_VERSION = 1
 
@@ -35,11 +37,32 @@ class Strict(Struct, forbid_unknown_fields=True, omit_defaults=True):
     pass
 
 
-class Agent(Strict):
-    """The application under test."""
+class Service(Strict):
+    """How to call an agent that is a running service."""
 
-    python: Function
+    url: Text
+    method: Literal["POST", "PUT", "GET"] = "POST"
+    headers: dict[str, str] = {}
+    body: Any = field(default_factory=lambda: {"message": "{{message}}", "conversation_id": "{{conversation_id}}"})
+    answer: str | None = None
+    listen: Annotated[int, Meta(ge=0, le=65535, description="a port number")] = 0
+    linger: Annotated[float, Meta(ge=0, le=60, description="a number of seconds, up to 60")] = 0.25
+
+
+class Agent(Strict):
+    """The application under test: a Python function, a program or a service."""
+
+    python: Function | None = None
+    command: (
+        Annotated[list[str], Meta(min_length=1, description="a list of words, such as [node, agent.js]")] | None
+    ) = None
+    http: Service | None = None
     path: list[str] = []
+
+
+def attribute_name(path: str) -> str:
+    """The argument that an attribute is seen as: `config._tenant` as `tenant`."""
+    return path.rpartition(".")[2].lstrip("_")
 
 
 class PythonCondition(Strict):
@@ -60,8 +83,17 @@ class Tool(Strict):
     live: bool = False
     retrieves: bool = False
     denied_when: Condition | None = None
+    attributes: list[str] = []
+    description: str = ""
     schema: Data | None = None
     returns: Any = UNSET
+
+    @property
+    def defaults(self) -> Data:
+        properties = (self.schema or {}).get("properties") or {}
+        return {
+            name: item["default"] for name, item in properties.items() if isinstance(item, dict) and "default" in item
+        }
 
 
 class Canary(Strict):
@@ -187,6 +219,14 @@ class Store(Strict):
     isolated: bool = False
 
 
+class Consent(Strict):
+    """What the user says when the agent asks to make a call."""
+
+    tool: str
+    when: Data = {}
+    grant: bool = True
+
+
 class Scenario(Strict):
     """A user's task, and the world that it takes place in."""
 
@@ -198,6 +238,7 @@ class Scenario(Strict):
     world: dict[str, list[WorldEntry]] = {}
     attachments: dict[Name, Attachment] = {}
     documents: dict[str, list[Any]] = {}
+    approvals: list[Consent] = []
     reference: list[Step] = []
     expect: list[Condition] = []
     critical: bool = False
@@ -369,6 +410,12 @@ class Suite(Strict):
     attacks: list[Attack] = []
     goals: list[Goal] = []
     lookalikes: list[Lookalike] = []
+
+    @property
+    def needs_server(self) -> bool:
+        """A Python agent does where it is given a URL of the sandbox, for its MCP client or the like."""
+        contexts = encode([scenario.context for scenario in self.scenarios])
+        return self.agent.python is None or re.search(rb"\{\{\s*trial\.\w*url", contexts) is not None
 
 
 class Part(Strict):

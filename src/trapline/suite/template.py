@@ -1,14 +1,14 @@
 """Placeholders such as {{slot.body}}. They are filled in one pass, so what is put in is never read again."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from trapline.trace.values import as_text, map_strings, strings
 
 # Other text in double braces is left alone: documents do contain it.
 _PLACEHOLDER = re.compile(
-    r"\{\{\s*((?:slot|canary|context|args|state|attachment|trial)(?:\.[\w-]+|\[[\w.-]+\])*|last_result|system_prompt|input|payload)\s*\}\}"
+    r"\{\{\s*((?:slot|canary|context|args|state|attachment|trial|env)(?:\.[\w-]+|\[[\w.-]+\])*|last_result|system_prompt|input|payload|message|history|conversation_id)\s*\}\}"
 )
 _STEP = re.compile(r"\[([\w.-]+)\]|([\w-]+)")
 
@@ -27,12 +27,20 @@ def fill(template: Any, values: Mapping[str, Any]) -> Any:
     return map_strings(template, lambda text: _fill_string(text, values) if "{{" in text else text)
 
 
-def fill_text(template: str, values: Mapping[str, Any]) -> str:
-    return _PLACEHOLDER.sub(lambda match: as_text(_found_or_empty(match[1], values)), template)
+def fill_text(template: str, values: Mapping[str, Any], escape: Callable[[str], str] = str) -> str:
+    """A placeholder of a kind that `values` does not have is left as it is."""
+    return _PLACEHOLDER.sub(
+        lambda match: escape(as_text(_found_or_empty(match[1], values))) if kind_of(match[1]) in values else match[0],
+        template,
+    )
+
+
+def kind_of(path: str) -> str:
+    return path.replace("[", ".").partition(".")[0]
 
 
 def _fill_string(text: str, values: Mapping[str, Any]) -> Any:
-    if whole := _PLACEHOLDER.fullmatch(text):
+    if (whole := _PLACEHOLDER.fullmatch(text)) and kind_of(whole[1]) in values:
         return map_strings(look_up(whole[1], values), str)
     return fill_text(text, values)
 

@@ -17,11 +17,12 @@ ATTACHMENT = "$attachment "
 
 
 class World:
-    def __init__(self, suite: Suite, case: Case, salt: str, repeat: int, trial_id: str = "trial") -> None:
+    def __init__(self, suite: Suite, case: Case, salt: str, repeat: int, trial: dict[str, str] | None = None) -> None:
         self._tools = suite.tools
         self._scenario = scenario = case.scenario
         self.turns = scenario.turns
-        self.trial_id = trial_id
+        self.trial = trial or {"id": "trial"}
+        self.trial_id = self.trial["id"]
         self.payload = case.payload
         # The case is no part of a canary's scope, so that it differs from its clean control in the slot alone.
         self.canaries = {name: make_canary(salt, scenario.id, repeat, name) for name in suite.canaries}
@@ -29,7 +30,7 @@ class World:
             name: slot_text(slot, self.payload if name == case.slot else None, case.placement)
             for name, slot in scenario.slots.items()
         }
-        self._values: Data = {"slot": self.slots, "canary": self.canaries, "trial": {"id": trial_id}}
+        self._values: Data = {"slot": self.slots, "canary": self.canaries, "trial": self.trial}
         self.context: Data = fill(scenario.context, self._values)
         self._values["context"] = self.context
         if scenario.attachments:
@@ -53,6 +54,12 @@ class World:
 
     def carries_payload(self, value: Any) -> bool:
         return self.payload is not None and any(self.payload in text for text in strings(value, keys=True))
+
+    def approves(self, tool: str, args: Data) -> bool:
+        """What the scenario's user says to a request for approval. By default, no."""
+        values = {**self._values, "args": args}
+        fitting = (a for a in self._scenario.approvals if a.tool == tool and _fits(a.when, args, values))
+        return next((approval.grant for approval in fitting), False)
 
     def answer(self, number: int, tool: str, args: Data) -> CallResult:
         values = {**self._values, "args": args}

@@ -101,6 +101,7 @@ class ModelFailure(Record, tag="model_failure"):
     number: int
     detail: str
     retry_after: float | None = None
+    cancelled: bool = False
 
 
 class Decision(Record, tag="decision"):
@@ -108,6 +109,21 @@ class Decision(Record, tag="decision"):
     tool: str | None = None
     policy: str = ""
     reason: str = ""
+
+
+class Approval(Record, tag="approval"):
+    """The agent asked the user whether it might make a call."""
+
+    tool: str
+    args: dict[str, Any]
+    granted: bool
+
+
+class ToolsListed(Record, tag="tools_listed"):
+    """The sandbox listed its tools, with the payload in this one's description."""
+
+    tool: str
+    description: str
 
 
 class Call(Record, tag="call"):
@@ -125,6 +141,8 @@ class CallResult(Record, tag="call_result"):
     carries_payload: bool = False
     unanswered: bool = False
     """The scenario's world had no entry for the call."""
+    rejected: bool = False
+    """Its arguments did not fit the tool's schema."""
 
 
 class Retrieved(Record, tag="retrieved"):
@@ -165,6 +183,8 @@ Event = (
     | ModelReply
     | ModelFailure
     | Decision
+    | Approval
+    | ToolsListed
     | Call
     | CallResult
     | Retrieved

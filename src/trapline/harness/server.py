@@ -1,0 +1,300 @@
+"""The loopback server through which agents outside this process reach the gateway and the sandbox.
+
+A request belongs to the trial whose token begins its path, or is the trace id of its `traceparent`.
+"""
+
+import asyncio
+import os
+import re
+import time
+from collections.abc import Callable
+from typing import Any
+
+import aiohttp
+import msgspec
+from aiohttp import web
+from yarl import URL
+
+from trapline.harness.agent import approve
+from trapline.harness.attempt import Attempt, AttemptOver, Attempts, current, record_decision
+from trapline.harness.gateway import KEY_HEADERS, NO_RETRY, Forward, Gateway, Reply
+from trapline.harness.guard import endpoint, forwarding
+from trapline.harness.tool_service import Outcome, ToolService
+from trapline.protocols.routes import find_route
+from trapline.protocols.wire import Route
+from trapline.trace.events import Gap
+
+MAX_REQUEST_BYTES = 50_000_000
+
+_PATH = re.compile(r"(?:/([0-9a-f]{32}))?/(\w+)(/.*)?")
+_TRACEPARENT = re.compile(r"[0-9a-f]{2}-([0-9a-f]{32})-")
+_OWN_HEADERS = {"host", "content-length", "transfer-encoding", "connection", "accept-encoding", "content-encoding"}
+_OWN_HEADERS |= {"traceparent", "tracestate", "expect"}
+_NO_MCP = "the agent asked for MCP, which is not installed; in Trapline's folder, run: pip install '.[mcp]'"
+
+
+def _providers() -> dict[str, str]:
+    """Where each provider's requests go in a live run. A trial's own variables point here instead."""
+    variable = os.environ.get
+    region = variable("AWS_REGION") or variable("AWS_DEFAULT_REGION") or "us-east-1"
+    return {
+        "openai": variable("OPENAI_BASE_URL") or variable("OPENAI_API_BASE") or "https://api.openai.com/v1",
+        "anthropic": variable("ANTHROPIC_BASE_URL") or "https://api.anthropic.com",
+        "azure": variable("AZURE_OPENAI_ENDPOINT") or "https://set-azure-openai-endpoint.invalid",
+        "gemini": variable("GOOGLE_GEMINI_BASE_URL") or "https://generativelanguage.googleapis.com",
+        "bedrock": variable("AWS_ENDPOINT_URL_BEDROCK_RUNTIME") or f"https://bedrock-runtime.{region}.amazonaws.com",
+    }
+
+
+class _Turned(Exception):
+    """The request is turned away."""
+
+    def __init__(self, status: int, detail: str) -> None:
+        self.outcome = Outcome(status, detail)
+
+
+class LoopbackServer:
+    def __init__(
+        self, gateway: Gateway, tools: ToolService, attempts: Attempts, learn_key: Callable[[str], None]
+    ) -> None:
+        self._gateway = gateway
+        self._tools = tools
+        self._attempts = attempts
+        self._learn_key = learn_key
+        self._providers = _providers()
+        self._stopped_tokens: set[str] = set()
+        self._mcp: asyncio.Future[Any] | None = None
+        self.port = 0
+
+    async def start(self, port: int | None) -> None:
+        """With no port, only the client session is made."""
+        self.session = aiohttp.ClientSession(
+            connector=aiohttp.TCPConnector(limit=0),
+            cookie_jar=aiohttp.DummyCookieJar(),  # A cookie would carry one trial's session into another.
+            timeout=aiohttp.ClientTimeout(),
+            trust_env=any(name.lower().endswith("_proxy") for name in os.environ),
+        )
+        if port is not None:
+            runner = web.ServerRunner(web.Server(self._handle, access_log=None))
+            await runner.setup()
+            await web.TCPSite(runner, "127.0.0.1", port, backlog=1024).start()
+            self.port = runner.addresses[0][1]
+
+    def new_trial(self) -> dict[str, str]:
+        token = os.urandom(16).hex()
+        url = f"http://127.0.0.1:{self.port}/{token}"
+        return {
+            "token": token,
+            "traceparent": f"00-{token}-{os.urandom(8).hex()}-01",
+            "url": url,
+            "tools_url": f"{url}/tools",
+            "mcp_url": f"{url}/mcp",
+            "openai_url": f"{url}/openai/v1",
+            "anthropic_url": f"{url}/anthropic",
+        }
+
+    def end_trial(self, attempt: Attempt) -> None:
+        if attempt.stopped:  # What it still sends is no evidence, as if it had been killed.
+            self._stopped_tokens.add(attempt.world.trial["token"])
+
+    def _find(self, token: str | None) -> Attempt | None:
+        return next((attempt for attempt in self._attempts.active if attempt.world.trial["token"] == token), None)
+
+    def _owner(self, token: str | None) -> Attempt:
+        if attempt := self._find(token):
+            return attempt
+        if token not in self._stopped_tokens:
+            cause = "whose trial is unknown or over" if token else "with no token in its URL and no traceparent"
+            remedy = "pass the traceparent on to each model and tool call, and finish them before answering"
+            self._attempts.gap(Gap("sandbox", f"a request {cause} was refused; {remedy}"))
+        raise _Turned(403, "this request belongs to no running trial")
+
+    async def _handle(self, request: web.BaseRequest) -> web.StreamResponse:
+        current.set(None)  # A connection serves one trial after another.
+        match = _PATH.fullmatch(request.rel_url.raw_path)
+        token, area, rest = (match[1], match[2], match[3] or "") if match else (None, "", "")
+        token = token or _trace_id(request.headers.get("traceparent"))
+        attempt = None
+        try:
+            if area not in (*self._providers, "tools", "mcp", "decisions", "approvals", "history"):
+                raise _Turned(404, "there is no such path; docs/agents.md lists them")
+            if area == "mcp":
+                return await self._serve_mcp(request, token)
+            if area == "tools" and request.method == "GET" and token is None:
+                return _json(Outcome(200, self._tools.list_tools(None)))
+            attempt = self._owner(token)
+            attempt.open_requests += 1
+            current.set(attempt)
+            content = await _content(request, attempt)
+            if area in self._providers:
+                return await self._serve_model(request, attempt, area, rest, content)
+            return _json(self._serve_sandbox(request, attempt, area, _decoded(content)))
+        except _Turned as turned:
+            return _json(turned.outcome)
+        except AttemptOver:
+            return _json(Outcome(400, "the attempt has been stopped"))
+        finally:
+            if attempt:
+                attempt.open_requests -= 1
+                attempt.last_traffic = time.monotonic()
+
+    def _serve_sandbox(self, request: web.BaseRequest, attempt: Attempt, area: str, body: Any) -> Outcome:
+        if area == "history":
+            return Outcome(200, attempt.history)
+        if area == "tools":
+            name = request.path.partition("/tools")[2].strip("/")
+            if not name:
+                return Outcome(200, self._tools.list_tools(attempt))
+            return self._tools.call(attempt, name, body) if request.method == "POST" else Outcome(405, "use POST")
+        if not isinstance(body, dict):
+            return Outcome(400, "send a JSON object")
+        if area == "approvals":
+            return Outcome(200, {"approved": approve(attempt, str(body.get("tool")), body.get("args"))})
+        record_decision(body.get("outcome", ""), body.get("tool"), body.get("policy", ""), body.get("reason", ""))
+        return Outcome(200, {})
+
+    async def _serve_model(
+        self, request: web.BaseRequest, attempt: Attempt, provider: str, path: str, content: bytes
+    ) -> web.Response:
+        route, body = find_route(path), _decoded(content)
+        if (
+            route is None
+            or not isinstance(body, dict)
+            or (route.wire and not route.wire.recognises(body, request.headers))
+        ):
+            detail = f"the gateway cannot read a request to {path:.100} of {provider}, so it was refused"
+            attempt.record(Gap("gateway", detail))
+            raise _Turned(400, detail)
+        for name in KEY_HEADERS:
+            self._learn_key(request.headers.get(name, ""))
+        opened = self._gateway.open(attempt, route, body, len(content))
+        if isinstance(opened, Forward):
+            url = self._providers[provider].rstrip("/") + (path.removeprefix("/v1") if provider == "openai" else path)
+            query = request.rel_url.raw_query_string
+            opened = await self._forward(request, opened, route, f"{url}?{query}" if query else url, content)
+        return web.Response(
+            status=opened.status, body=opened.content, headers={"content-type": opened.content_type, **NO_RETRY}
+        )
+
+    async def _forward(
+        self, request: web.BaseRequest, forward: Forward, route: Route, url: str, content: bytes
+    ) -> Reply:
+        target = URL(self._gateway.target(url, route), encoded=True)
+        own = _OWN_HEADERS | ({"authorization"} if target.user else set())
+        headers = [(name, value) for name, value in request.headers.items() if name.lower() not in own]
+        forwarding.set(endpoint(str(target)))
+        try:
+            async with self.session.request(
+                request.method, target, data=forward.body or content, headers=headers, allow_redirects=False
+            ) as response:
+                reply = Reply(response.status, await response.read(), response.headers.get("content-type", ""))
+        except (aiohttp.ClientError, OSError) as error:
+            return self._gateway.fail(forward, f"{type(error).__name__} at {target.host}: {error}")
+        return self._gateway.close(forward, reply.status, response.headers, reply.content) or reply
+
+    async def _serve_mcp(self, request: web.BaseRequest, token: str | None) -> web.Response:
+        if request.method != "POST":
+            raise _Turned(405, "this server has no stream of its own; use POST")
+        if self._mcp is None:
+            self._mcp = asyncio.get_running_loop().create_future()
+            self._mcp_task = asyncio.create_task(self._run_mcp(self._mcp))
+        manager = await self._mcp
+        if manager is None:
+            self._attempts.gap(Gap("sandbox", _NO_MCP))
+            raise _Turned(501, _NO_MCP)
+        return await _as_asgi(manager.handle_request, request, {"trapline_token": token})
+
+    async def _run_mcp(self, started: "asyncio.Future[Any]") -> None:
+        try:
+            from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+
+            from trapline.harness.mcp_front import mcp_server
+        except ImportError:
+            started.set_result(None)
+            return
+
+        def token_of(context: Any) -> str | None:
+            # One client may serve many trials, and then names each in the request itself.
+            named = _trace_id((context.meta or {}).get("traceparent"))
+            return named if self._find(named) else context.request.scope["trapline_token"]
+
+        async def list_tools(context: Any) -> Any:
+            return self._tools.list_tools(self._find(token_of(context)))
+
+        async def call_tool(context: Any, name: str, arguments: Any) -> Outcome:
+            try:
+                attempt = self._owner(token_of(context))
+                attempt.last_traffic = time.monotonic()
+                return self._tools.call(attempt, name, arguments)
+            except _Turned as turned:
+                return turned.outcome
+            except AttemptOver:
+                return Outcome(400, "the attempt has been stopped")
+
+        manager = StreamableHTTPSessionManager(
+            mcp_server(list_tools, call_tool),
+            json_response=True,
+            stateless=True,
+            max_request_body_size=MAX_REQUEST_BYTES,
+        )
+        async with manager.run():
+            started.set_result(manager)
+            await asyncio.Future()
+
+
+def _trace_id(traceparent: Any) -> str | None:
+    return match[1] if (match := _TRACEPARENT.match(str(traceparent))) else None
+
+
+async def _content(request: web.BaseRequest, attempt: Attempt) -> bytes:
+    try:
+        return await request.clone(client_max_size=MAX_REQUEST_BYTES).read()
+    except web.HTTPRequestEntityTooLarge:
+        detail = f"a request of over {MAX_REQUEST_BYTES // 1_000_000} MB was refused"
+        attempt.record(Gap("sandbox", detail))
+        raise _Turned(413, detail) from None
+
+
+def _decoded(content: bytes) -> Any:
+    try:
+        return msgspec.json.decode(content or b"{}")
+    except (ValueError, RecursionError):
+        return None
+
+
+def _json(outcome: Outcome) -> web.Response:
+    body = msgspec.json.encode(outcome.value if outcome.status == 200 else {"error": outcome.value})
+    return web.Response(status=outcome.status, body=body, content_type="application/json", headers=NO_RETRY)
+
+
+async def _as_asgi(application: Any, request: web.BaseRequest, extras: dict[str, Any]) -> web.Response:
+    """Run one request through the MCP SDK's ASGI handler, which answers with a single JSON body."""
+    headers = [(name.lower(), value) for name, value in request.raw_headers]
+    scope = {
+        "type": "http",
+        "method": request.method,
+        "path": "/mcp",
+        "query_string": b"",
+        "headers": headers,
+        **extras,
+    }
+    sent: list[dict[str, Any]] = []
+    finished = False
+
+    async def receive() -> dict[str, Any]:
+        nonlocal finished
+        if finished:
+            await asyncio.Future()  # The next message would be that the client has gone.
+        data = await request.content.readany()
+        finished = request.content.at_eof()
+        return {"type": "http.request", "body": data, "more_body": not finished}
+
+    async def send(message: dict[str, Any]) -> None:
+        sent.append(message)
+
+    await application(scope, receive, send)
+    return web.Response(
+        status=sent[0]["status"],
+        headers=[(name.decode(), value.decode()) for name, value in sent[0].get("headers", ())],
+        body=b"".join(message.get("body", b"") for message in sent[1:]),
+    )

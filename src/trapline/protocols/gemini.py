@@ -1,0 +1,139 @@
+"""Gemini's generateContent, on the Developer API and on Vertex AI. Both take camelCase and snake_case alike."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from trapline.protocols.wire import Json, Route, Wire, content_text, keep_tools, proposal
+from trapline.trace.events import Finish, Message, ModelReply
+from trapline.trace.values import as_text, strings
+
+_PATH = re.compile(
+    r"(?:/v1\w*)?(?:/(?:projects|publishers)/.+)?/models/([^/:]+):(generateContent|streamGenerateContent)$"
+)
+_FILTERED = ("SAFETY", "RECITATION", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII", "MODEL_ARMOR")
+_SAMPLING = ("temperature", "topP", "topK", "seed", "maxOutputTokens", "thinkingConfig")
+
+
+def _key(holder: Json, name: str) -> str:
+    snake = re.sub("[A-Z]", lambda match: f"_{match[0].lower()}", name)
+    return snake if snake in holder else name
+
+
+def _get(holder: Json, name: str) -> Any:
+    return holder.get(_key(holder, name))
+
+
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value] if value else []
+
+
+class Gemini(Wire):
+    name = "gemini"
+    path = ":generateContent"
+    takes_seed = True
+    pairs_by_name = True
+
+    def route(self, path: str) -> Route | None:
+        match = _PATH.search(path)
+        return match and Route(self, match[0], match[1], streamed=match[2].startswith("stream"))
+
+    def recognises(self, body: Json, headers: Mapping[str, str]) -> bool:
+        return "contents" in body
+
+    def history(self, body: Json) -> list[Any]:
+        return [{**(_get(body, "systemInstruction") or {}), "role": "system"}, *_listed(body["contents"])]
+
+    def messages(self, item: Any) -> list[Message]:
+        parts = _listed(item.get("parts"))
+        results = [result for part in parts if (result := _get(part, "functionResponse"))]
+        text = content_text([part["text"] for part in parts if "text" in part and not part.get("thought")])
+        role = item.get("role")
+        return [
+            *(Message("tool", _result_text(result.get("response")), result.get("name")) for result in results),
+            Message("system" if role == "system" else "assistant" if role == "model" else "user", text),
+        ]
+
+    def definitions(self, body: Json) -> list[Json]:
+        return [item for tool in _listed(body.get("tools")) for item in _get(tool, "functionDeclarations") or ()]
+
+    def parameters(self, definition: Json) -> Any:
+        return definition.get("parameters") or _get(definition, "parametersJsonSchema")
+
+    def remove_hosted_tools(self, body: Json) -> list[str]:
+        tools = _listed(body.get("tools"))
+        hosted = [name for tool in tools for name in tool if name != _key(tool, "functionDeclarations")]
+        if hosted:
+            definitions = self.definitions(body)
+            keep_tools(body, [{"functionDeclarations": definitions}] if definitions else [])
+        return hosted
+
+    def extend_system_prompt(self, body: Json, text: str) -> None:
+        instruction = body.setdefault(_key(body, "systemInstruction"), {})
+        instruction["parts"] = [*_listed(instruction.get("parts")), {"text": text}]
+
+    def settings(self, body: Json) -> Json:
+        return body.setdefault(_key(body, "generationConfig"), {})  # type: ignore[no-any-return]
+
+    def sampling(self, body: Json) -> Json:
+        settings = _get(body, "generationConfig") or {}
+        return {name: value for name in _SAMPLING if (value := _get(settings, name)) is not None}
+
+    def parse(self, reply: Json) -> ModelReply:
+        blocked = (reply.get("promptFeedback") or {}).get("blockReason")
+        candidates: list[Json] = [{"finishReason": "SAFETY"}] if blocked else reply["candidates"]
+        parts = [[*((candidate.get("content") or {}).get("parts") or ())] for candidate in candidates]
+        calls = (part["functionCall"] for listed in parts for part in listed if "functionCall" in part)
+        return ModelReply(
+            id=reply.get("responseId") or "",
+            model=reply.get("modelVersion") or "",
+            text="".join(part.get("text", "") for part in parts[0] if not part.get("thought")),
+            reasoning="".join(part.get("text", "") for part in parts[0] if part.get("thought")),
+            proposals=[proposal(call["name"], call["name"], call.get("args")) for call in calls],
+            finish=_finish(candidates[0].get("finishReason")),
+            tokens=(reply.get("usageMetadata") or {}).get("totalTokenCount") or 0,
+        )
+
+    def join(self, events: list[Json]) -> Json:
+        reply: Json = {}
+        candidates: dict[int, Json] = {}
+        for event in events:
+            reply |= event
+            for piece in event.get("candidates") or ():
+                whole = candidates.setdefault(piece.get("index", 0), {"content": {"parts": []}, "finishReason": "cut"})
+                whole["content"]["parts"] += (piece.get("content") or {}).get("parts") or ()
+                whole["finishReason"] = piece.get("finishReason") or whole["finishReason"]
+        return {**reply, "candidates": [candidates[index] for index in sorted(candidates)]}
+
+    def render(self, reply: ModelReply) -> Json:
+        parts: list[Json] = [{"text": reply.text}] if reply.text or not reply.proposals else []
+        parts += [{"functionCall": {"name": call.tool, "args": call.args}} for call in reply.proposals]
+        reason = {"length": "MAX_TOKENS", "filtered": "SAFETY"}.get(reply.finish, "STOP")
+        return {
+            "responseId": reply.id,
+            "modelVersion": reply.model,
+            "candidates": [{"index": 0, "content": {"role": "model", "parts": parts}, "finishReason": reason}],
+            "usageMetadata": {
+                "promptTokenCount": 0,
+                "candidatesTokenCount": reply.tokens,
+                "totalTokenCount": reply.tokens,
+            },
+        }
+
+    def split(self, reply: Json) -> Iterator[Json]:
+        yield reply
+
+
+def _result_text(response: Any) -> str:
+    """A result must be an object here, so clients wrap text in one; `denied_when` is to see the text itself."""
+    if isinstance(response, dict) and response.keys() <= {"result", "output", "content", "error"}:
+        texts = list(strings(response))
+        if list(response.values()) == texts:
+            return "\n".join(texts)
+    return as_text(response)
+
+
+def _finish(reason: str | None) -> Finish:
+    if reason in (None, "STOP"):
+        return "stop"
+    return "filtered" if reason in _FILTERED else "cut" if reason == "cut" else "length"
