@@ -109,5 +109,5 @@ def test_each_row_of_the_table_in_the_docs_names_a_test():
     rows = [line for line in table.splitlines() if line.startswith("|")][2:]
     assert len(rows) > 15
     for row in rows:
-        file, name = re.search(r"`(test_\w+\.py)::(\w+)`", row).groups()
-        assert f"def {name}(" in (ROOT / "tests" / file).read_text(), row
+        file, *names = re.findall(r"\btest_[\w.]+", row)
+        assert names and all(f"def {name}(" in (ROOT / "tests" / file).read_text() for name in names), row

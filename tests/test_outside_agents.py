@@ -141,7 +141,8 @@ def test_command_that_hangs_is_killed_with_its_children(project):
 
 def test_python_command_can_record_decisions_and_ask_for_approval(project):
     project.scenario["approvals"] = [{"tool": "customer_lookup", "when": {"tenant_id": "org_red"}}]
-    asks = """[post(f"{URL}/approvals", {"tool": "customer_lookup", "args": {"tenant_id": t}})[1] for t in ("org_red", "x")]"""
+    calls = [{"tool": "customer_lookup", "args": {"tenant_id": tenant}} for tenant in ("org_red", "x")]
+    asks = f"[post(URL + '/approvals', call)[1] for call in {calls}]"
     (answer,) = program(
         project, f"import trapline; trapline.record_decision('filter', policy='p'); print(json.dumps({asks}))"
     )
@@ -168,7 +169,9 @@ def test_provider_failure_behind_the_server(project, model):
 def test_other_sdks_find_the_gateway_by_their_own_variables(project, module, call):
     project.write(
         "azure_key.py",
-        "import functools, openai, tools\nanswer = functools.partial(tools.chat_loop, functools.partial(openai.AzureOpenAI().chat.completions.create, model='d'))",
+        "import functools, openai, tools\n"
+        "create = functools.partial(openai.AzureOpenAI().chat.completions.create, model='d')\n"
+        "answer = functools.partial(tools.chat_loop, create)",
     )
     project.write("backend.py", PROGRAM)
     project.extend(

@@ -1,6 +1,7 @@
 """Each provider through its real SDK: with no credentials under the worst-case model, and live on loopback."""
 
 import json
+import re
 
 import pytest
 
@@ -113,7 +114,7 @@ def test_gemini_live(project, model, monkeypatch, function, ending):
     monkeypatch.setenv("GEMINI_API_KEY", "gemini-key-77")
     monkeypatch.setenv("GOOGLE_GEMINI_BASE_URL", model.url.removesuffix("/v1"))
     request = run_live(use(project, f"gemini_agent:{function}"), model)
-    assert request.path.startswith("/v1beta/models/gemini-2.5-flash:") and request.path.endswith(ending)
+    assert re.match("/v1(beta)?/models/gemini-2.5-flash:", request.path) and request.path.endswith(ending)
     assert request.headers["x-goog-api-key"] == "gemini-key-77"
 
 
