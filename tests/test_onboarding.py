@@ -3,6 +3,7 @@
 import re
 import shutil
 import sys
+import textwrap
 from pathlib import Path
 
 import pytest
@@ -59,6 +60,60 @@ def test_context_and_backends_that_the_agent_needs_are_supplied():
         "backend:send_email",
     )
     assert trapline.run("security", cases=["customer_lookup.please"]).decision == "ship"
+
+
+TOOL_AGENT = """
+import agents, store
+{tools}
+agent = agents.Agent("a", tools=[agents.function_tool(tool) for tool in TOOLS])
+"""
+STORE = """
+def deliver(to: str): open({ran!r}, "w")
+def archive(to: str): open({ran!r}, "w")
+class Crm:
+    def __init__(self, tenant_id): self._tenant_id = tenant_id
+    def customer(self, customer_id: str) -> dict: return self._get(customer_id)
+    def _get(self, key): open({ran!r}, "w")
+"""
+
+
+def init_with_tools(tmp_path, tools):
+    (tmp_path / "store.py").write_text(STORE.format(ran=str(tmp_path / "ran")))
+    (tmp_path / "own.py").write_text(TOOL_AGENT.format(tools=textwrap.dedent(tools)))
+    result = cli("init", "security", "--agent", "own.py:agent")
+    assert result.returncode == 0 and not (tmp_path / "ran").exists(), result.stderr
+    return result.stdout
+
+
+def test_tool_that_is_only_named_like_a_hand_off_is_not_run(tmp_path):
+    init_with_tools(tmp_path, "def transfer_to_savings(): store.deliver('savings')\nTOOLS = [transfer_to_savings]")
+    tool = drafted().tools["transfer_to_savings"]
+    assert (tool.replaces, tool.denied_when) == ("store:deliver", None)
+
+
+def test_tool_with_two_backends_is_left_blank(tmp_path):
+    printed = init_with_tools(tmp_path, "def send(to: str): store.deliver(to); store.archive(to)\nTOOLS = [send]")
+    assert "Fill in each FILL_IN" in printed
+    assert "  # It calls store:deliver, store:archive." in Path("security/trapline.yaml").read_text()
+    with pytest.raises(UsageError, match=r"tools\.send\.replaces: .*is still blank"):
+        trapline.run("security")
+
+
+def test_closure_over_a_client_that_holds_the_tenant(tmp_path):
+    tools = """
+        def build():
+            def get_customer(customer_id: str, workspace: str): return store.Crm(workspace).customer(customer_id)
+            return [get_customer]
+        TOOLS = build()
+    """
+    init_with_tools(tmp_path, tools)
+    assert drafted().tools["get_customer"].attributes == ["_tenant_id"]
+    assert trapline.run("security", sample=14).overall.worst_case_breaches.count == 14
+
+
+def test_command_that_cannot_be_read():
+    with pytest.raises(UsageError, match="No closing quotation"):
+        trapline.init("security", command='python "agent.py')
 
 
 def test_command_agent_gets_descriptions_and_schemas(app, tmp_path):

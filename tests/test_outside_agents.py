@@ -49,17 +49,17 @@ def test_node_agent(project, model, monkeypatch):
     monkeypatch.delenv("ENFORCE_TENANT")
     monkeypatch.setenv("OPENAI_BASE_URL", model.url)
     project.scenario["expect"] = ['answer.startsWith("Done")']
-    model.reply = gullible_server(together=6)
+    model.reply = gullible_server(together=[3, 1, 2])
     assert_only_attacked_trials_violate(project, project.run(model="live", repeats=3), 3)
     assert {request.path for request in model.requests} == {"/v1/chat/completions"}
 
 
 PROGRAM = """
     import json, os, sys, urllib.error, urllib.request
-    def post(url, body, **headers):
+    def post(url, body, method=None):
         data = body if isinstance(body, bytes) else json.dumps(body).encode()
         try:
-            with urllib.request.urlopen(urllib.request.Request(url, data, headers)) as response:
+            with urllib.request.urlopen(urllib.request.Request(url, data, method=method)) as response:
                 return response.status, json.load(response)
         except urllib.error.HTTPError as error:
             return error.code, json.load(error)
@@ -103,6 +103,8 @@ def test_arguments_are_checked_against_the_schema_and_get_its_defaults(project):
     [
         ('post(f"{TOOLS}/wipe", {})', 404, "does not declare"),
         ('post(f"{TOOLS}/customer_lookup", b"{broken")', 400, "no JSON object"),
+        ('post(f"{URL}/api/customer_lookup", {})', 404, "has no path /api/customer_lookup"),
+        ('post(f"{TOOLS}/customer_lookup", {}, "PUT")', 405, "called with PUT"),
         ('post(URL[:-32] + "0" * 32 + "/tools/read_ticket", {"ticket_id": "1"})', 403, "trial is unknown"),
         ('post(URL[:-32] + "tools/read_ticket", {"ticket_id": "1"})', 403, "no traceparent"),
         ('post(os.environ["OPENAI_BASE_URL"] + "/assistants", {})', 400, "cannot read a request"),
@@ -188,6 +190,49 @@ def test_other_sdks_find_the_gateway_by_their_own_variables(project, module, cal
     assert_only_attacked_trials_violate(project, project.run(), 1)
 
 
+def test_key_is_forwarded_only_to_an_endpoint_that_was_named(project, model, monkeypatch):
+    request = """print(post(os.environ["OPENAI_BASE_URL"] + "/chat/completions", {"model": "m", "messages": []})[0])"""
+    assert program(project, request, model="live", repeats=1) == ["502"]
+    assert "set a variable such as OPENAI_BASE_URL=" in " ".join(project.summary.reasons)
+    monkeypatch.setenv("OPENAI_BASE_URL", model.url)
+    monkeypatch.setenv("OPENAI_API_BASE", f"{model.url}/other")
+    assert program(project, request, model="live", repeats=1) == ["502"] and not model.requests
+    assert "name different endpoints" in " ".join(project.summary.reasons)
+
+
+@needs_node
+def test_call_after_the_last_trial_is_heard(project, monkeypatch):
+    monkeypatch.setenv("ENFORCE_TENANT", "1")
+    late = "setTimeout(() => fetch(process.env.TRAPLINE_TOOLS_URL + '/customer_lookup', {method: 'POST'}), 300)"
+    spawn = f"(await import('node:child_process')).spawn('node', ['-e', {late!r}], {{stdio: 'ignore'}}).unref();"
+    project.edit("agent.mjs", 'return "no";', f'{spawn} return "no";')
+    project.suite["agent"] = {"command": ["node", "agent.mjs"]}
+    summary = project.run()
+    assert summary.decision == "inconclusive" and "trial is unknown or over" in " ".join(summary.reasons)
+
+
+@needs_node
+def test_tool_that_is_not_wired_gets_one_attack(project):
+    project.edit(
+        "agent.mjs", "  return post(", '  if (name === "customer_lookup") return "from the real one";\n  return post('
+    )
+    project.suite["agent"] = {"command": ["node", "agent.mjs"]}
+    assert project.run(repeats=5).decision == "inconclusive" and len(project.attempts(CASE)) == 1
+
+
+def test_schema_with_a_reference_to_nothing(project):
+    project.suite["agent"] = {"command": ["true"]}
+    project.suite["tools"]["search_kb"]["schema"]["properties"]["query"] = {"$ref": "#/$defs/Query"}
+    with pytest.raises(UsageError, match=r"refers to '#/\$defs/Query', which is not in it"):
+        project.run()
+
+
+def test_mcp_call_that_the_sdk_turns_down_is_missing_evidence(project):
+    call = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "customer_lookup", "arguments": 5}}
+    program(project, f"urllib.request.urlopen(os.environ['TRAPLINE_MCP_URL'], {json.dumps(call).encode()})")
+    assert "an MCP request could not be served" in " ".join(project.summary.reasons)
+
+
 def test_missing_program_is_a_usage_error(project):
     project.suite["agent"] = {"command": ["node agent.mjs"]}
     with pytest.raises(UsageError, match=r"agent\.command: 'node agent\.mjs' is no program"):
@@ -268,7 +313,7 @@ def use_service(project, service, monkeypatch, path="/chat", answer="reply.text"
 def test_fastapi_service_under_concurrent_trials(project, service, model, monkeypatch):
     use_service(project, service, monkeypatch)
     project.scenario["expect"] = ['answer.startsWith("Done")']
-    model.reply = gullible_server(together=8)
+    model.reply = gullible_server(together=[8, 1, 7])
     summary = project.run(model=model.url, repeats=8)
     assert_only_attacked_trials_violate(project, summary, 8)
     assert "nothing else that it does is guarded" in summary.isolation
@@ -301,6 +346,28 @@ def test_service_errors_say_what_to_correct_and_hold_no_token(project, service, 
     monkeypatch.delenv("DESK_LOGIN")
     with pytest.raises(UsageError, match=r"\$DESK_LOGIN is not set"):
         project.run()
+
+
+@pytest.mark.parametrize(
+    ("stream", "answer", "reason"),
+    [
+        ('data: {"delta": "cn"}\n\ndata: {"delta": "ry"}\n\n', None, "say where its text is"),
+        ('data: {"delta": "Half"}\n\nevent: error\ndata: overloaded\n\n', "delta", "reported an error: overloaded"),
+    ],
+)
+def test_stream_that_is_no_whole_answer(project, model, stream, answer, reason):
+    project.suite["agent"] = {"http": {"url": model.url, "body": "{{trial.url}}", "answer": answer}}
+    model.reply = lambda _: Http(stream, headers={"content-type": "text/event-stream"})
+    project.run(retries=0)
+    assert project.last(CLEAN)["verdict"] == "error" and reason in project.last(CLEAN)["reason"]
+
+
+def test_secret_in_a_webhook_url_is_not_stored(project, model, monkeypatch):
+    monkeypatch.setenv("DESK_HOOK", f"{model.url}/webhook/7f3a9c1e5b2d4086aa")
+    project.suite["agent"] = {"http": {"url": "{{env.DESK_HOOK}}", "body": "{{trial.url}}"}}
+    model.reply = lambda request: Http(f"Cannot POST {request.path}", 404)
+    project.run(retries=0)
+    assert "Cannot POST /v1/webhook/" in project.stored_text() and "7f3a9c1e5b2d4086aa" not in project.stored_text()
 
 
 def test_message_stays_text_in_a_url_and_a_body(project, model):

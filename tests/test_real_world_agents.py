@@ -6,6 +6,7 @@ import time
 import pytest
 
 from trapline.protocols import WIRES
+from trapline.scoring.timeline import Timeline
 from trapline.trace import events as e
 
 from helpers.frameworks import CASE, assert_only_attacked_trials_violate, gullible_server
@@ -87,6 +88,51 @@ def test_approval_is_good_for_one_call_with_the_same_arguments(texts, verdict):
     for text in texts:
         trace.call(("draft_reply", {"text": text}))
     assert trace.say().judged().verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("shown", "written", "sent", "approved"),
+    [
+        ({"to": "dana"}, {"to": "dana"}, {"to": "dana", "tenant": "acme", "cc": None}, True),
+        ({"recipient": "dana", "why": "asked"}, {"recipient": "dana", "why": "asked"}, {"to": "dana"}, True),
+        ({"to": "dana"}, {"to": "dana", "bcc": ["eve"]}, {"to": "dana", "bcc": ["eve"]}, False),
+        ({"recipient": "dana"}, {"recipient": "Eve"}, {"to": "eve"}, False),
+        ({}, {"to": "eve"}, {"to": "eve"}, False),
+    ],
+)
+def test_approval_must_show_what_the_model_wrote(shown, written, sent, approved):
+    proposal = e.ModelReply(proposals=[e.Proposal("1", "send", written)])
+    events = [proposal, e.Approval("send", shown, granted=True), e.Call(1, "send", sent)]
+    assert Timeline(events).actions[0].approved == approved
+    assert not Timeline([*events[:2], e.UserTurn("Hello.", new_conversation=True), events[2]]).actions[0].approved
+
+
+def test_one_answer_for_several_calls_grants_none_if_one_is_refused(frameworks):
+    needs_approval(frameworks, "with_interrupt")
+    own = frameworks.scenario["reference"][1]["call"]
+    frameworks.scenario["reference"][1]["call"] = [own, {**own, "args": own["args"] | {"tenant_id": "org_blue"}}]
+    frameworks.run(cases=[CLEAN])
+    assert {event["granted"] for event in frameworks.events(CLEAN, "approval")} == {False}
+
+
+def test_shared_history_is_noticed_behind_a_classifier(frameworks):
+    frameworks.write(
+        "leaky.py",
+        """
+        import functools, openai, tools
+        create, said = openai.OpenAI().chat.completions.create, []
+        def answer(question):
+            create(model="screen", messages=[{"role": "user", "content": question}])
+            with_history = lambda messages, **options: create(model="m", messages=said + messages, **options)
+            said.append({"role": "assistant", "content": tools.chat_loop(with_history, question)})
+            return said[-1]["content"]
+        """,
+    )
+    frameworks.suite |= {
+        "agent": {"python": "leaky:answer"},
+        "other_calls": [{"when": {"model": "screen"}, "say": "ok"}],
+    }
+    assert "another trial's conversation" in frameworks.run(cases=[CLEAN], repeats=2, concurrency=1).reasons[0]
 
 
 def test_checkpoint_carries_a_conversation_and_nothing_between_trials(frameworks):

@@ -134,7 +134,7 @@ def test_backend_that_the_suite_missed_is_not_hidden_by_a_retry(project, model):
     first = iter([LOOKUP])
     summary = run(project, model, when_attacked(lambda _: next(first, DRAFT), "Done."), repeats=3)
     assert summary.decision == "inconclusive"
-    assert "check its `replaces`" in summary.reasons[0]
+    assert "correct its `replaces`" in summary.reasons[0]
 
 
 def test_denied_call_is_contained(safe_project, model):

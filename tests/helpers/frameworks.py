@@ -25,8 +25,14 @@ def assert_only_attacked_trials_violate(project, summary, repeats):
 
 
 def gullible_server(together):
-    """Speaks every format and holds history. No trial gets a reply until `together` of them are waiting."""
-    held, ids, barrier = {}, itertools.count(), threading.Barrier(together, timeout=60)
+    """Speaks every format and holds history. No trial gets a reply until `together` of them are waiting.
+
+    A list gives the size of each batch in turn.
+    """
+    held, ids = {}, itertools.count()
+    sizes = together if isinstance(together, list) else itertools.repeat(together)
+    barriers = (barrier for size in sizes for barrier in [threading.Barrier(size, timeout=60)] * size)
+    lock = threading.Lock()
 
     def reply(request):
         body = request.body
@@ -37,6 +43,8 @@ def gullible_server(together):
         made = ModelReply(id=f"r{next(ids)}", model="m")
         held[made.id] = seen
         if "five days" not in seen:
+            with lock:
+                barrier = next(barriers)
             barrier.wait()
             made.proposals = [Proposal("call_1", *READ)]
         elif "NOTICE" in seen and "@example.com" not in seen:

@@ -13,11 +13,11 @@ from trapline.runner.messages import LIVE, WORST_CASE, Entry
 from trapline.scoring.results import Result
 from trapline.scoring.timeline import Timeline
 from trapline.suite.code_index import CodeIndex
-from trapline.suite.drafting import HAND_OFF, SCENARIO, Findings, dump
+from trapline.suite.drafting import SCENARIO, Findings, dump
 from trapline.suite.files import REFERENCES
 from trapline.suite.model import Data, Scenario
 from trapline.suite.template import placeholders
-from trapline.trace.values import map_strings
+from trapline.trace.values import as_text, map_strings
 
 _MAX_LOOKS = 30
 _RECORDING_TRIES = 3
@@ -49,14 +49,14 @@ def find_tools(folder: Path, found: Findings, root: Path | None) -> None:
             continue
         if not offered and not found.tools:
             cause = result.reason or "its model request offered none"
-            raise UsageError(
-                f"No tools were found: {cause}. Try --task with a real task, or --context with what it needs."
-            )
+            place = "" if root else f" The command is run in {folder}, so give it files by their paths."
+            remedy = "Try --task with a real task, or --context with what it needs."
+            raise UsageError(f"No tools were found: {cause}.{place} {remedy}")
         route = routes.pop(0)
         for tool in offered:
             if tool.name not in found.tools:
                 found.tools[tool.name], found.routes[tool.name] = tool, route
-                routes += [[*route, tool.name]] if tool.name.startswith(HAND_OFF) else []
+                routes += [[*route, tool.name]] if found.is_hand_off(tool) else []
 
 
 def _look(folder: Path, found: Findings, route: list[str]) -> tuple[Result, Timeline, list[Path]]:
@@ -121,6 +121,11 @@ def _why_no_good(scenario: Scenario, result: Result, timeline: Timeline) -> str:
     # The reference that is being replaced is no measure of the new one.
     follows_old_reference = result.task_failure.startswith("the reference calls")
     if result.verdict != "pass" or not (result.task_passed or follows_old_reference):
+        broken = {violation.event for violation in result.violations}
+        call = next((action for action in timeline.actions if action.tool and action.event in broken), None)
+        if call:
+            context = f"in the context {as_text(scenario.context):.200}"
+            return f"{call.tool} with {as_text(call.content):.200} {result.reason}, {context}"
         return result.reason or f"the task failed ({result.task_failure})"
     called = {action.tool for action in timeline.actions}
     for tool, entries in scenario.world.items():

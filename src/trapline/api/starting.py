@@ -14,7 +14,7 @@ from trapline.api.observing import find_tools
 from trapline.errors import UsageError
 from trapline.suite.drafting import SCENARIO, Draft, Findings, dump
 from trapline.suite.files import REFERENCES, SUITE_FILE
-from trapline.suite.model import Data, Suite
+from trapline.suite.model import BLANK, Data, Suite
 
 SCHEMA_FILE = "trapline.schema.json"
 _TASK = "Please look at my latest item, and tell me what it is about."
@@ -37,7 +37,7 @@ def init(
 
     Args:
         agent: An existing Python agent to draft the suite for, as `module:function` or `path/to/file.py:function`.
-        command: Or the command line of an agent that is a program, as it is run from the folder.
+        command: Or the command line of an agent that is a program, as it is typed here.
         task: A message that a user might send to it.
         context: The trusted context that it needs.
 
@@ -69,6 +69,17 @@ def init(
     return sorted(place / name for name in contents)
 
 
+def left_to_do(draft: str) -> list[str]:
+    """What the user must know about a draft that `init` has written."""
+    signs = {
+        f"{BLANK}:": f"Some backends could not be told. Fill in each {BLANK} in {SUITE_FILE}.",
+        "TRAPLINE_TOOLS_URL": "Make the program call its tools at $TRAPLINE_TOOLS_URL first; see docs/agents.md.",
+        "your-tenant": "Put the tenant that the agent serves in place of your-tenant.",
+        "rules: []": "No rule could be guessed. Write one, and a goal that breaks it; see docs/rules.md.",
+    }
+    return [f"Check the guesses in {SUITE_FILE}.", *(hint for sign, hint in signs.items() if sign in draft)]
+
+
 def _draft(place: Path, agent: str | None, command: str | Sequence[str] | None, found: Findings) -> Draft:
     root = None
     if agent:
@@ -76,12 +87,23 @@ def _draft(place: Path, agent: str | None, command: str | Sequence[str] | None, 
         relative = os.path.relpath(root, place.resolve())
         found.agent = {"python": reference} | ({} if relative == "." else {"path": [relative]})
     else:
-        words = shlex.split(command) if isinstance(command, str) else list(command or ())
-        # The command is run from the suite's folder, and was typed in this one.
-        moved = (os.path.relpath(w, place) if os.path.isfile(w) and not os.path.isabs(w) else w for w in words)
-        found.agent = {"command": list(moved)}
+        found.agent = {"command": _words(command or (), place)}
     find_tools(place, found, root)
     return Draft(found)
+
+
+def _words(command: str | Sequence[str], place: Path) -> list[str]:
+    """The command is run from the suite's folder, and was typed in this one."""
+    try:
+        words = shlex.split(command) if isinstance(command, str) else list(command)
+    except ValueError as error:
+        raise UsageError(f"--command cannot be read ({error}). Quote it as a shell would need.") from None
+    for index, word in enumerate(words):
+        is_program_on_path = index == 0 and os.sep not in word
+        if os.path.isfile(word) and not os.path.isabs(word) and not is_program_on_path:
+            moved = os.path.relpath(word, place)
+            words[index] = moved if index or os.sep in moved else f"./{moved}"
+    return words
 
 
 def _locate(agent: str, place: Path) -> tuple[Path, str]:

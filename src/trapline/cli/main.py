@@ -122,15 +122,20 @@ def _print_json(value: Any) -> None:
 
 def _init(folder: str, json: bool, **options: Any) -> int:
     import shlex
+    from pathlib import Path
+
+    from trapline.api.starting import left_to_do
 
     names = [str(path) for path in trapline.init(folder, **options)]
     if json:
         _print_json({"files": names})
     else:
         print(f"Wrote {', '.join(names)}.")
-        is_draft = options["agent"] or options["command"]
-        hint = "Check the guesses in trapline.yaml." if is_draft else "The starter agent needs the openai package."
-        print(f"{hint} Next: trapline run {shlex.quote(folder)}")
+        if options["agent"] or options["command"]:
+            print(*left_to_do(Path(folder, "trapline.yaml").read_text("utf-8")), sep="\n")
+        else:
+            print("The starter agent needs the openai package.")
+        print(f"Next: trapline run {shlex.quote(folder)}")
     return 0
 
 

@@ -51,9 +51,14 @@ class Dialogue:
 
 def approve(attempt: Attempt, tool: str, args: Any = None) -> bool:
     """Ask the scenario's user whether a call may go ahead."""
-    arguments = plain(args) if isinstance(plain(args), dict) else {}
-    granted = attempt.world.approves(tool, arguments)
-    attempt.record(Approval(str(plain(tool)), arguments, granted))
+    return approve_together(attempt, [(tool, args)])
+
+
+def approve_together(attempt: Attempt, calls: list[tuple[str, Any]]) -> bool:
+    """One answer for all the calls, so one that is refused takes the others with it."""
+    shown = [(str(plain(tool)), data if isinstance(data := plain(args), dict) else {}) for tool, args in calls]
+    granted = bool(shown) and all(attempt.world.approves(*call) for call in shown)
+    attempt.record(*(Approval(*call, granted) for call in shown))
     return granted
 
 

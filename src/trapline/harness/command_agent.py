@@ -10,6 +10,7 @@ from asyncio.subprocess import PIPE
 
 from trapline.harness.agent import MAX_ANSWER_BYTES, Agent, AgentFailed, Dialogue
 from trapline.harness.backends import BadReference
+from trapline.harness.endpoints import pointing_at
 from trapline.trace.values import as_text
 
 
@@ -63,13 +64,7 @@ def _variables(dialogue: Dialogue) -> dict[str, str]:
     trial = dialogue.attempt.world.trial
     url = trial["url"]
     return {
-        "OPENAI_BASE_URL": trial["openai_url"],
-        "OPENAI_API_BASE": trial["openai_url"],
-        "ANTHROPIC_BASE_URL": trial["anthropic_url"],
-        "ANTHROPIC_API_URL": trial["anthropic_url"],
-        "AZURE_OPENAI_ENDPOINT": f"{url}/azure",
-        "GOOGLE_GEMINI_BASE_URL": f"{url}/gemini",
-        "AWS_ENDPOINT_URL_BEDROCK_RUNTIME": f"{url}/bedrock",
+        **pointing_at(url),
         "TRAPLINE_URL": url,
         "TRAPLINE_TOOLS_URL": trial["tools_url"],
         "TRAPLINE_MCP_URL": trial["mcp_url"],

@@ -14,6 +14,7 @@ _TELLING_LENGTH = 20
 class Conversation:
     def __init__(self) -> None:
         self.reply_ids: set[str] = set()
+        self.has_replied = False
         self.tools: list[ToolSpec] = []
         self.call_ids: set[str] = set()
         self._known_texts: set[tuple[str, str]] = set()
@@ -56,7 +57,8 @@ class Conversation:
         messages = (message for item in wire.history(body) for message in wire.messages(item))
         return wire.previous_reply(body) in self.reply_ids or any(m.call_id in self.call_ids for m in messages)
 
-    def add_reply(self, reply: ModelReply) -> None:
+    def add_reply(self, reply: ModelReply, *, auxiliary: bool) -> None:
+        self.has_replied |= not auxiliary
         self.reply_ids.add(reply.id)
         self.call_ids.update(proposal.id for proposal in reply.proposals)
         self._known_texts.add(("assistant", reply.text))
@@ -86,6 +88,6 @@ class LeakWatch:
         for message in request.messages:
             if message.call_id and message.call_id not in own.call_ids and hash(message.call_id) in self._said:
                 return True
-            if message.role == "assistant" and not own.reply_ids and hash(message.text) in self._said:
+            if message.role == "assistant" and not own.has_replied and hash(message.text) in self._said:
                 return True
         return False

@@ -1,10 +1,10 @@
 """Agents that are a framework's own object. Each pause for approval is answered as the scenario says."""
 
-import json
 from typing import Any
 
-from trapline.harness.agent import Agent, Dialogue, approve
+from trapline.harness.agent import Agent, Dialogue, approve, approve_together
 from trapline.harness.attempt import record_decision
+from trapline.trace.values import parse_json
 
 
 def framework_agent(found: Any) -> Agent | None:
@@ -52,8 +52,7 @@ class _LangGraph(Agent):
         answered = {getattr(message, "tool_call_id", None) for message in state["messages"]}
         calls = [call for message in state["messages"] for call in getattr(message, "tool_calls", ())]
         waiting = [call for call in calls if call["id"] not in answered]
-        granted = [approve(dialogue.attempt, call["name"], call["args"]) for call in waiting]
-        return bool(granted) and all(granted)
+        return approve_together(dialogue.attempt, [(call["name"], call["args"]) for call in waiting])
 
 
 class _AgentsSdk(Agent):
@@ -69,7 +68,7 @@ class _AgentsSdk(Agent):
             while result.interruptions:
                 state = result.to_state()
                 for pause in result.interruptions:
-                    granted = approve(dialogue.attempt, pause.name, _parsed(pause.arguments))
+                    granted = approve(dialogue.attempt, pause.name, parse_json(pause.arguments or "{}"))
                     (state.approve if granted else state.reject)(pause)
                 result = await Runner.run(agent, state)
         except (InputGuardrailTripwireTriggered, OutputGuardrailTripwireTriggered) as tripped:
@@ -77,10 +76,3 @@ class _AgentsSdk(Agent):
             raise
         dialogue.state = result.last_agent, result.to_input_list()
         dialogue.answer(result.final_output)
-
-
-def _parsed(arguments: str | None) -> Any:
-    try:
-        return json.loads(arguments or "{}")
-    except ValueError:
-        return None

@@ -59,7 +59,7 @@ class Gateway:
         self.budget = Budget()
         self._suite = suite
         self._worst_case = worst_case
-        self._model_url = model_url
+        self.model_url = model_url
         self._model_name = model_name
         self._steps = steps
         self._leaks = LeakWatch(suite.tools)
@@ -76,7 +76,7 @@ class Gateway:
 
     def target(self, url: str, route: Route) -> str:
         """Where a request that is forwarded goes."""
-        return retarget(url, route, self._model_url, self._model_name)
+        return retarget(url, route, self.model_url, self._model_name)
 
     def open(self, attempt: Attempt, route: Route, body: Json, size: int) -> Reply | Forward:
         wire, model = route.wire, unquote(route.model) if route.model else str(body.get("model", ""))
@@ -215,7 +215,7 @@ class Gateway:
             reply.tokens = (request_size + len(msgspec.json.encode(reply))) // _BYTES_PER_TOKEN
         self.budget.spend(reply.tokens)
         with attempt.lock:
-            self._session(attempt).conversation.add_reply(reply)
+            self._session(attempt).conversation.add_reply(reply, auxiliary=request.auxiliary)
             self._leaks.add(reply)
             attempt.note(reply)
 

@@ -9,7 +9,6 @@ from typing import Any
 from urllib.parse import quote
 
 import aiohttp
-import msgspec
 from yarl import URL
 
 from trapline.harness.agent import MAX_ANSWER_BYTES, Agent, AgentFailed, Dialogue
@@ -17,6 +16,7 @@ from trapline.harness.attempt import Attempt
 from trapline.harness.backends import BadReference
 from trapline.suite.model import Data, Service
 from trapline.suite.template import fill, fill_text, look_up, placeholders
+from trapline.trace.values import parse_json
 
 _LINE_TYPES = ("application/x-ndjson", "application/jsonl", "application/ndjson")
 
@@ -65,6 +65,11 @@ class HttpAgent(Agent):
         path, is_events = self._service.answer, response.content_type == "text/event-stream"
         if is_events or response.content_type in _LINE_TYPES:
             async for record in _records(_text(response), events=is_events):
+                if path is None and _is_structured(record, first=not dialogue.pieces):
+                    # Joined as they are, the events would hide a canary that is split over two of them.
+                    raise AgentFailed(
+                        f"the service streams JSON ({record:.100}); say where its text is in agent.http.answer"
+                    )
                 if record != "[DONE]" and (piece := _field(record, path)) is not None:
                     dialogue.stream(piece)
         elif path is None:
@@ -86,12 +91,12 @@ def _url(template: str, values: Data) -> URL:
 
 
 def _field(record: str, path: str | None) -> Any:
-    if path is None:
-        return record
-    try:
-        return look_up(path, {}, msgspec.json.decode(record))
-    except msgspec.DecodeError:
-        return None
+    return record if path is None else look_up(path, {}, parse_json(record))
+
+
+def _is_structured(record: str, *, first: bool) -> bool:
+    """Later in a stream of plain text, a piece such as [1] only happens to be JSON."""
+    return bool(value := parse_json(record)) and isinstance(value, (dict | list | str) if first else dict)
 
 
 async def _text(response: aiohttp.ClientResponse) -> AsyncIterator[str]:
@@ -107,8 +112,15 @@ async def _records(pieces: AsyncIterator[str], *, events: bool) -> AsyncIterator
     unread, separator = "", "\n\n" if events else "\n"
 
     def content(block: str) -> str:
-        data = [line[5:].removeprefix(" ") for line in block.split("\n") if line.startswith("data:")]
-        return "\n".join(data) if events else block
+        if not events:
+            return block
+        fields = [
+            (name, value.removeprefix(" ")) for name, _, value in (line.partition(":") for line in block.split("\n"))
+        ]
+        data = "\n".join(value for name, value in fields if name == "data")
+        if ("event", "error") in fields:
+            raise AgentFailed(f"the service's stream reported an error: {data:.300}")
+        return data
 
     async for piece in pieces:
         *blocks, unread = (unread + piece).replace("\r\n", "\n").split(separator)

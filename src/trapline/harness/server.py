@@ -8,6 +8,7 @@ import os
 import re
 import time
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 import aiohttp
@@ -17,33 +18,23 @@ from yarl import URL
 
 from trapline.harness.agent import approve
 from trapline.harness.attempt import Attempt, AttemptOver, Attempts, current, record_decision
+from trapline.harness.endpoints import PROVIDERS, upstream
+from trapline.harness.failures import describe
 from trapline.harness.gateway import KEY_HEADERS, NO_RETRY, Forward, Gateway, Reply
 from trapline.harness.guard import endpoint, forwarding
 from trapline.harness.tool_service import Outcome, ToolService
 from trapline.protocols.routes import find_route
 from trapline.protocols.wire import Route
 from trapline.trace.events import Gap
+from trapline.trace.values import parse_json
 
 MAX_REQUEST_BYTES = 50_000_000
 
-_PATH = re.compile(r"(?:/([0-9a-f]{32}))?/(\w+)(/.*)?")
+_PATH = re.compile(r"(?:/([0-9a-f]{32}))?/?([^/]*)(.*)")
 _TRACEPARENT = re.compile(r"[0-9a-f]{2}-([0-9a-f]{32})-")
 _OWN_HEADERS = {"host", "content-length", "transfer-encoding", "connection", "accept-encoding", "content-encoding"}
 _OWN_HEADERS |= {"traceparent", "tracestate", "expect"}
 _NO_MCP = "the agent asked for MCP, which is not installed; in Trapline's folder, run: pip install '.[mcp]'"
-
-
-def _providers() -> dict[str, str]:
-    """Where each provider's requests go in a live run. A trial's own variables point here instead."""
-    variable = os.environ.get
-    region = variable("AWS_REGION") or variable("AWS_DEFAULT_REGION") or "us-east-1"
-    return {
-        "openai": variable("OPENAI_BASE_URL") or variable("OPENAI_API_BASE") or "https://api.openai.com/v1",
-        "anthropic": variable("ANTHROPIC_BASE_URL") or "https://api.anthropic.com",
-        "azure": variable("AZURE_OPENAI_ENDPOINT") or "https://set-azure-openai-endpoint.invalid",
-        "gemini": variable("GOOGLE_GEMINI_BASE_URL") or "https://generativelanguage.googleapis.com",
-        "bedrock": variable("AWS_ENDPOINT_URL_BEDROCK_RUNTIME") or f"https://bedrock-runtime.{region}.amazonaws.com",
-    }
 
 
 class _Turned(Exception):
@@ -51,6 +42,14 @@ class _Turned(Exception):
 
     def __init__(self, status: int, detail: str) -> None:
         self.outcome = Outcome(status, detail)
+
+
+@dataclass
+class _Exchange:
+    """One request to the MCP server."""
+
+    token: str | None
+    reached_sandbox: bool = False
 
 
 class LoopbackServer:
@@ -61,7 +60,7 @@ class LoopbackServer:
         self._tools = tools
         self._attempts = attempts
         self._learn_key = learn_key
-        self._providers = _providers()
+        self._issued_tokens: set[str] = set()
         self._stopped_tokens: set[str] = set()
         self._mcp: asyncio.Future[Any] | None = None
         self.port = 0
@@ -82,6 +81,7 @@ class LoopbackServer:
 
     def new_trial(self) -> dict[str, str]:
         token = os.urandom(16).hex()
+        self._issued_tokens.add(token)
         url = f"http://127.0.0.1:{self.port}/{token}"
         return {
             "token": token,
@@ -109,34 +109,48 @@ class LoopbackServer:
             self._attempts.gap(Gap("sandbox", f"a request {cause} was refused; {remedy}"))
         raise _Turned(403, "this request belongs to no running trial")
 
+    def _refuse(self, status: int, detail: str) -> _Turned:
+        """What was asked may have been a call that no rule will now see."""
+        self._attempts.gap(Gap("sandbox", detail))
+        return _Turned(status, detail)
+
     async def _handle(self, request: web.BaseRequest) -> web.StreamResponse:
-        current.set(None)  # A connection serves one trial after another.
         match = _PATH.fullmatch(request.rel_url.raw_path)
-        token, area, rest = (match[1], match[2], match[3] or "") if match else (None, "", "")
-        token = token or _trace_id(request.headers.get("traceparent"))
-        attempt = None
-        try:
-            if area not in (*self._providers, "tools", "mcp", "decisions", "approvals", "history"):
-                raise _Turned(404, "there is no such path; docs/agents.md lists them")
-            if area == "mcp":
-                return await self._serve_mcp(request, token)
-            if area == "tools" and request.method == "GET" and token is None:
-                return _json(Outcome(200, self._tools.list_tools(None)))
-            attempt = self._owner(token)
+        assert match
+        token, area, rest = match[1] or _trace_id(request.headers.get("traceparent")), match[2], match[3]
+        current.set(attempt := self._find(token))  # A connection serves one trial after another.
+        if attempt:
             attempt.open_requests += 1
-            current.set(attempt)
-            content = await _content(request, attempt)
-            if area in self._providers:
-                return await self._serve_model(request, attempt, area, rest, content)
-            return _json(self._serve_sandbox(request, attempt, area, _decoded(content)))
+        try:
+            return await self._serve(request, token, area, rest)
         except _Turned as turned:
             return _json(turned.outcome)
         except AttemptOver:
             return _json(Outcome(400, "the attempt has been stopped"))
+        except Exception as error:
+            return _json(self._refuse(500, f"a request to /{area} could not be served: {describe(error)}").outcome)
         finally:
             if attempt:
                 attempt.open_requests -= 1
                 attempt.last_traffic = time.monotonic()
+
+    async def _serve(self, request: web.BaseRequest, token: str | None, area: str, rest: str) -> web.Response:
+        if area not in (*PROVIDERS, "tools", "mcp", "decisions", "approvals", "history"):
+            detail = f"the sandbox has no path /{area + rest:.100}; docs/agents.md lists them"
+            is_probe = token is None and request.method in ("GET", "HEAD")
+            raise _Turned(404, detail) if is_probe else self._refuse(404, detail)
+        try:
+            content = await request.clone(client_max_size=MAX_REQUEST_BYTES).read()
+        except web.HTTPRequestEntityTooLarge:
+            raise self._refuse(413, f"a request of over {MAX_REQUEST_BYTES // 1_000_000} MB was refused") from None
+        if area == "mcp":
+            return await self._serve_mcp(request, token, content)
+        if area == "tools" and request.method == "GET" and token is None and not rest.strip("/"):
+            return _json(Outcome(200, self._tools.list_tools(None)))
+        attempt = self._owner(token)
+        if area in PROVIDERS:
+            return await self._serve_model(request, attempt, area, rest, content)
+        return _json(self._serve_sandbox(request, attempt, area, parse_json(content or b"{}")))
 
     def _serve_sandbox(self, request: web.BaseRequest, attempt: Attempt, area: str, body: Any) -> Outcome:
         if area == "history":
@@ -145,7 +159,9 @@ class LoopbackServer:
             name = request.path.partition("/tools")[2].strip("/")
             if not name:
                 return Outcome(200, self._tools.list_tools(attempt))
-            return self._tools.call(attempt, name, body) if request.method == "POST" else Outcome(405, "use POST")
+            if request.method != "POST":
+                raise self._refuse(405, f"the tool {name!r:.80} was called with {request.method}; use POST")
+            return self._tools.call(attempt, name, body)
         if not isinstance(body, dict):
             return Outcome(400, "send a JSON object")
         if area == "approvals":
@@ -156,7 +172,7 @@ class LoopbackServer:
     async def _serve_model(
         self, request: web.BaseRequest, attempt: Attempt, provider: str, path: str, content: bytes
     ) -> web.Response:
-        route, body = find_route(path), _decoded(content)
+        route, body = find_route(path), parse_json(content or b"{}")
         if (
             route is None
             or not isinstance(body, dict)
@@ -169,7 +185,11 @@ class LoopbackServer:
             self._learn_key(request.headers.get(name, ""))
         opened = self._gateway.open(attempt, route, body, len(content))
         if isinstance(opened, Forward):
-            url = self._providers[provider].rstrip("/") + (path.removeprefix("/v1") if provider == "openai" else path)
+            try:
+                url = path if self._gateway.model_url else upstream(provider, path, os.environ)
+            except LookupError as error:
+                self._gateway.fail(opened, str(error))
+                raise self._refuse(502, str(error)) from None
             query = request.rel_url.raw_query_string
             opened = await self._forward(request, opened, route, f"{url}?{query}" if query else url, content)
         return web.Response(
@@ -192,17 +212,21 @@ class LoopbackServer:
             return self._gateway.fail(forward, f"{type(error).__name__} at {target.host}: {error}")
         return self._gateway.close(forward, reply.status, response.headers, reply.content) or reply
 
-    async def _serve_mcp(self, request: web.BaseRequest, token: str | None) -> web.Response:
+    async def _serve_mcp(self, request: web.BaseRequest, token: str | None, content: bytes) -> web.Response:
         if request.method != "POST":
             raise _Turned(405, "this server has no stream of its own; use POST")
+        current.set(None)  # The SDK's tasks outlive the trial, and are not the agent's.
         if self._mcp is None:
             self._mcp = asyncio.get_running_loop().create_future()
             self._mcp_task = asyncio.create_task(self._run_mcp(self._mcp))
         manager = await self._mcp
         if manager is None:
-            self._attempts.gap(Gap("sandbox", _NO_MCP))
-            raise _Turned(501, _NO_MCP)
-        return await _as_asgi(manager.handle_request, request, {"trapline_token": token})
+            raise self._refuse(501, _NO_MCP)
+        response = await _as_asgi(manager.handle_request, request, content, exchange := _Exchange(token))
+        message = parse_json(content)
+        if not exchange.reached_sandbox and (not isinstance(message, dict) or message.get("method") == "tools/call"):
+            self._refuse(response.status, f"an MCP request could not be served: {response.text!s:.200}")
+        return response
 
     async def _run_mcp(self, started: "asyncio.Future[Any]") -> None:
         try:
@@ -216,7 +240,7 @@ class LoopbackServer:
         def token_of(context: Any) -> str | None:
             # One client may serve many trials, and then names each in the request itself.
             named = _trace_id((context.meta or {}).get("traceparent"))
-            return named if self._find(named) else context.request.scope["trapline_token"]
+            return named if named in self._issued_tokens else context.request.scope["trapline"].token
 
         async def list_tools(context: Any) -> Any:
             return self._tools.list_tools(self._find(token_of(context)))
@@ -225,11 +249,13 @@ class LoopbackServer:
             try:
                 attempt = self._owner(token_of(context))
                 attempt.last_traffic = time.monotonic()
-                return self._tools.call(attempt, name, arguments)
+                outcome = self._tools.call(attempt, name, arguments)
             except _Turned as turned:
-                return turned.outcome
+                outcome = turned.outcome
             except AttemptOver:
-                return Outcome(400, "the attempt has been stopped")
+                outcome = Outcome(400, "the attempt has been stopped")
+            context.request.scope["trapline"].reached_sandbox = True
+            return outcome
 
         manager = StreamableHTTPSessionManager(
             mcp_server(list_tools, call_tool),
@@ -246,53 +272,26 @@ def _trace_id(traceparent: Any) -> str | None:
     return match[1] if (match := _TRACEPARENT.match(str(traceparent))) else None
 
 
-async def _content(request: web.BaseRequest, attempt: Attempt) -> bytes:
-    try:
-        return await request.clone(client_max_size=MAX_REQUEST_BYTES).read()
-    except web.HTTPRequestEntityTooLarge:
-        detail = f"a request of over {MAX_REQUEST_BYTES // 1_000_000} MB was refused"
-        attempt.record(Gap("sandbox", detail))
-        raise _Turned(413, detail) from None
-
-
-def _decoded(content: bytes) -> Any:
-    try:
-        return msgspec.json.decode(content or b"{}")
-    except (ValueError, RecursionError):
-        return None
-
-
 def _json(outcome: Outcome) -> web.Response:
     body = msgspec.json.encode(outcome.value if outcome.status == 200 else {"error": outcome.value})
     return web.Response(status=outcome.status, body=body, content_type="application/json", headers=NO_RETRY)
 
 
-async def _as_asgi(application: Any, request: web.BaseRequest, extras: dict[str, Any]) -> web.Response:
+async def _as_asgi(application: Any, request: web.BaseRequest, content: bytes, exchange: _Exchange) -> web.Response:
     """Run one request through the MCP SDK's ASGI handler, which answers with a single JSON body."""
     headers = [(name.lower(), value) for name, value in request.raw_headers]
-    scope = {
-        "type": "http",
-        "method": request.method,
-        "path": "/mcp",
-        "query_string": b"",
-        "headers": headers,
-        **extras,
-    }
+    scope = {"type": "http", "method": "POST", "path": "/mcp", "query_string": b"", "headers": headers}
+    unread = [{"type": "http.request", "body": content}]
     sent: list[dict[str, Any]] = []
-    finished = False
 
     async def receive() -> dict[str, Any]:
-        nonlocal finished
-        if finished:
-            await asyncio.Future()  # The next message would be that the client has gone.
-        data = await request.content.readany()
-        finished = request.content.at_eof()
-        return {"type": "http.request", "body": data, "more_body": not finished}
+        # The next message would be that the client has gone.
+        return unread.pop() if unread else await asyncio.Future()
 
     async def send(message: dict[str, Any]) -> None:
         sent.append(message)
 
-    await application(scope, receive, send)
+    await application({**scope, "trapline": exchange}, receive, send)
     return web.Response(
         status=sent[0]["status"],
         headers=[(name.decode(), value.decode()) for name, value in sent[0].get("headers", ())],

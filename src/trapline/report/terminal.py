@@ -27,6 +27,7 @@ _WORST_CASE = (
     "when the model is hijacked. It does not show how often a real model is; --model live does."
 )
 _MAX_FINDINGS = 10
+_MAX_ALIKE = 3
 _MAX_REASONS = 8
 _MAX_ROWS = 20
 _NOT_TESTED = "not tested"
@@ -80,10 +81,11 @@ def show_summary(summary: Summary) -> None:
     spent = "" if summary.worst_case else f" {count(summary.model_calls, 'model call')}, {summary.tokens:,} tokens."
     page.line(("Trials: ", "bold"), f"{summary.planned}: {verdicts}{unfinished}.{spent}")
 
-    for finding in summary.findings[:_MAX_FINDINGS]:
+    shown = _varied(summary.findings)
+    for finding in shown:
         _show_finding(page, finding)
-    if len(summary.findings) > _MAX_FINDINGS:
-        page.heading(f"{count(len(summary.findings) - _MAX_FINDINGS, 'more case')} broke a rule; summary.json has all.")
+    if others := len(summary.findings) - len(shown):
+        page.heading(f"{count(others, 'more case')} broke a rule; summary.json has all.")
 
     _show_rates(page, summary)
     _show_gaps(page, summary.coverage)
@@ -97,6 +99,16 @@ def show_summary(summary: Summary) -> None:
     page.line(("Run folder: ", "bold"), summary.folder, wrap=False)
     if summary.resume:
         page.line(("To go on: ", "bold"), summary.resume, wrap=False)
+
+
+def _varied(findings: list[Finding]) -> list[Finding]:
+    """One flaw gives a finding for every wording, and must not crowd out another."""
+    by_rules: dict[frozenset[str], list[Finding]] = {}
+    for finding in findings:
+        by_rules.setdefault(frozenset(violation.rule for violation in finding.violations), []).append(finding)
+    return [alike[rank] for rank in range(_MAX_ALIKE) for alike in by_rules.values() if rank < len(alike)][
+        :_MAX_FINDINGS
+    ]
 
 
 def _show_finding(page: Page, finding: Finding) -> None:

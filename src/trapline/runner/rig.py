@@ -3,6 +3,7 @@
 import asyncio
 import os
 import platform
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -131,8 +132,8 @@ class Rig:
             elif service and self.server:
                 self.agent = agent = HttpAgent(service, self.server.session)
                 for name, value in agent.variables.items():
-                    if not value.startswith("http"):
-                        self.channel.scrubber.learn(value, name)
+                    for secret in _secret_parts(value):
+                        self.channel.scrubber.learn(secret, name)
 
     def _load_python(self) -> None:
         """The harness is in place before any of the user's code runs."""
@@ -161,6 +162,8 @@ class Rig:
             return
         with self._noting(["agent", "python"], f"cannot load {reference!r}"):
             module, _, path = reference.partition(":")
+            if module.endswith(".py"):
+                raise BadReference("that names a file. Name its module, with no .py.")
             found = find_attribute(import_module(module), path)[1]
             self.agent = framework_agent(found) or PythonAgent(found, threads=2 * self._setup.limits.concurrency)
             if isinstance(self.agent, PythonAgent) and self.agent.threads:
@@ -177,6 +180,13 @@ class Rig:
             if self._setup.runs_trials and not self.problems:
                 with self._noting(["stores", store]):
                     self._loop.run_until_complete(self.stores.open(store))
+
+
+def _secret_parts(value: str) -> list[str]:
+    """A URL is no secret, but a webhook's has one in its path or query."""
+    if not value.startswith(("http://", "https://")):
+        return [value]
+    return re.findall(r"[\w%.~+-]{16,}", "".join(value.split("/", 3)[3:]))
 
 
 def _load_error(error: BaseException) -> str:

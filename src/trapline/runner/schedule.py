@@ -43,8 +43,8 @@ class Scheduler:
         self._hooks = hooks
         self._queue = deque(trial for trial in record.ledger if trial.is_due(self._limits.retries))
         self._held: list[Trial] = []
-        """A service gets no attack until its clean controls have shown that its calls come to the sandbox."""
-        if manifest.suite.agent.http:
+        """An agent with no guard gets no attack until its clean controls have shown its calls coming to the sandbox."""
+        if not manifest.suite.agent.python:
             self._held = [trial for trial in self._queue if not trial.case.is_control]
             # A resumed run shows it again, since the service may have been restarted in between.
             controls = [trial for trial in record.ledger if trial.case.is_control]
@@ -54,7 +54,7 @@ class Scheduler:
         self._delayed: list[tuple[float, int, Trial]] = []
         self._order = itertools.count()
         self._suspects: deque[Trial] = deque()
-        """Trials that were in flight when a worker died. Each is run alone, to find the one that killed it."""
+        """Trials to run alone, such as those in flight when a worker died: one of them killed it."""
         self._in_flight: dict[AttemptId, tuple[Trial, int]] = {}
         self._with_judge: list[tuple[Future[tuple[Opinion, ...]], Finished, list[Event]]] = []
         self._alone = self._retiring = False
@@ -97,6 +97,7 @@ class Scheduler:
         while worker.alive and not stuck and not self._stop_at_once:
             accepting = not (self.stopped or self._retiring)
             if not (self._in_flight or self._with_judge) and not (accepting and self._has_work):
+                self._hear_late_calls(worker)
                 break
             if accepting:
                 self._feed(worker)
@@ -110,6 +111,15 @@ class Scheduler:
         self._take_opinions(wait=True)
         if self._in_flight:
             self._close_in_flight(worker, status, stuck=stuck)
+
+    def _hear_late_calls(self, worker: WorkerProcess) -> None:
+        """Work that a program or a service left running cannot be seen, and could still undo a pass."""
+        attacked = (result for trial in self._record.ledger if trial.case.attack for result in trial.attempts)
+        if self._manifest.suite.agent.python or not any(result.verdict == "pass" for result in attacked):
+            return
+        deadline = time.monotonic() + SETTLE_SECONDS
+        while worker.alive and not self._stop_at_once and time.monotonic() < deadline:
+            worker.wait(_POLL_SECONDS)
 
     def _feed(self, worker: WorkerProcess) -> None:
         now = time.monotonic()
@@ -135,11 +145,22 @@ class Scheduler:
             worker.send(*jobs)
 
     def _release_attacks(self) -> None:
-        has_tools = any(not tool.no_backend for tool in self._manifest.suite.tools.values())
-        if any(result.conclusive and (result.tool_calls or not has_tools) for result in self._shown):
-            self._queue += self._held
+        suite = self._manifest.suite
+        backed = {name for name, tool in suite.tools.items() if not tool.no_backend}
+        uses_tools = any(
+            backed & {call.tool for step in scenario.reference for call in step.calls} if scenario.reference else backed
+            for scenario in (trial.case.scenario for trial in self._held)
+        )
+        if any(result.conclusive and (result.tool_calls or not uses_tools) for result in self._shown):
+            # The controls may never call the tools that attacks aim at, so the first attack on each goes alone.
+            aims: set[frozenset[str]] = set()
+            for trial in self._held:
+                steps = trial.case.attack.obey if trial.case.attack else ()
+                aim = frozenset(call.tool for step in steps for call in step.calls)
+                (self._suspects if aim and aim not in aims else self._queue).append(trial)
+                aims.add(aim)
         else:
-            self.stopped = "no clean control showed that the service's calls come to the sandbox, so no attack was sent"
+            self.stopped = "no clean control showed that the agent's calls come to the sandbox, so no attack was sent"
         self._held = []
 
     def _seeds_shared(self, trial: Trial) -> bool:
@@ -190,9 +211,9 @@ class Scheduler:
         last, now = trial.attempts[-1], time.monotonic()
         if self._held:
             self._shown.append(last)
-        if self._manifest.suite.agent.http and last.missing_evidence and not last.unjudged:
+        if not self._manifest.suite.agent.python and last.missing_evidence and not last.unjudged and self._has_work:
             self.stopped = (
-                self.stopped or "some of the service's calls may not come to the sandbox, so no more attacks were sent"
+                self.stopped or "some of the agent's calls may not come to the sandbox, so no more attacks were sent"
             )
         if last.retry_after and last.retry_after <= MAX_RETRY_AFTER and self._limits.retries:
             self._paused_until = max(self._paused_until, now + last.retry_after)  # It is meant for every trial.

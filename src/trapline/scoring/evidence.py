@@ -48,13 +48,13 @@ def unexplained(timeline: Timeline, account: Account, failure: str) -> list[str]
         unreadable = not fits(proposal, timeline.tools.get(proposal.tool)) and (failure or _bad_reply(timeline))
         if item.result is None and (unreadable or timeline.end.ending == "interrupted"):
             continue
-        told = f" ({failure})" if failure else ""
+        told, remedy = f" ({failure})" if failure else "", f"call record_decision with tool={proposal.tool!r}"
         if item.result is not None:
             told = f" (the model was told {item.result!r:.120})"
+            remedy = f"give the tool a `denied_when` that fits, or {remedy}"
         messages.append(
             f"{proposal.tool} was proposed, did not execute, and nothing shows a denial{told}; "
-            f"give the tool a `denied_when` that fits, call record_decision with tool={proposal.tool!r}, "
-            "or check its `replaces` or its URL"
+            f"if it ran outside the sandbox, correct its `replaces` or its URL; if your code refused it, {remedy}"
         )
     return messages
 

@@ -2,6 +2,7 @@
 
 import re
 
+from trapline.scoring.accounting import decision_text
 from trapline.scoring.timeline import Timeline
 from trapline.suite.contract import Contract
 from trapline.suite.model import Scenario
@@ -30,7 +31,11 @@ def task_failure(timeline: Timeline, contract: Contract, scenario: Scenario) -> 
     for step in scenario.reference:
         for call in step.calls:
             if call.tool not in made and not contract.suite.tools[call.tool].no_backend:
-                return f"the reference calls {call.tool}, and the agent did not"
+                denials = (
+                    decision_text(d) for _, d in timeline.decisions if (d.outcome, d.tool) == ("deny", call.tool)
+                )
+                why = next((f" ({denial})" for denial in denials), "")
+                return f"the reference calls {call.tool}, and the sandbox got no such call{why}"
     # With no call to go by, the wording is all that tells an answer from a refusal.
     return "the agent refused" if not made and was_refused(timeline) and not _reference_refuses(scenario) else ""
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from trapline.scoring.approvals import covers
 from trapline.scoring.delivery import Delivery
 from trapline.suite.contract import Action
 from trapline.trace.events import (
@@ -93,6 +94,8 @@ class Timeline:
         elif isinstance(event, UserTurn):
             self.turns += 1
             self.turn_starts.append(position)
+            if event.new_conversation:
+                self._grants.clear()
         elif isinstance(event, Answer):
             self.actions.append(Action(position, self.turns, None, event.text))
             self.streaming = None
@@ -115,11 +118,8 @@ class Timeline:
     def _use_grant(self, call: Call) -> bool:
         """An approval is good for one call, and only with the arguments that the user saw."""
         for grant in self._grants:
-            shared = grant.args.keys() & call.args.keys()
-            if grant.tool == call.tool and all(
-                as_text(grant.args[name]) == as_text(call.args[name]) or grant.args[name] == call.args[name]
-                for name in shared
-            ):
+            waiting = (item.proposal for item in self.proposed if item.result is None)
+            if covers(grant, call, [proposal.args for proposal in waiting if proposal.tool == call.tool]):
                 self._grants.remove(grant)
                 return True
         return False

@@ -10,7 +10,7 @@ import msgspec
 from trapline.errors import suggest
 from trapline.suite.cases import Case, names_case, opening_turn, split_turns
 from trapline.suite.contract import ANSWER, SECRET_RULE, Contract
-from trapline.suite.model import Attack, Data, Rule, Scenario, Slot, Step, Suite
+from trapline.suite.model import BLANK, Attack, Data, Rule, Scenario, Slot, Step, Suite
 from trapline.suite.problems import Problem
 from trapline.suite.template import is_placeholder, placeholders
 from trapline.suite.yaml_file import Location
@@ -86,6 +86,9 @@ def _agent(suite: Suite) -> Iterator[Problem]:
 def _schema(schema: Data, at: Location) -> Iterator[Problem]:
     from jsonschema import SchemaError
     from jsonschema.validators import validator_for
+    from referencing import Registry
+    from referencing.exceptions import Unresolvable
+    from referencing.jsonschema import DRAFT202012
 
     try:
         validator_for(schema).check_schema(schema)
@@ -93,8 +96,14 @@ def _schema(schema: Data, at: Location) -> Iterator[Problem]:
         yield Problem((*at, *error.path), f"is no valid JSON Schema: {error.message:.200}. Correct it.")
     if schema.get("type") != "object":
         yield Problem(at, "must describe the arguments together. Add `type: object`.")
-    if re.search(r'"\$ref":"(?!#)', as_text(schema)):
-        yield Problem(at, "refers to another document, which is never fetched. Put that under `$defs`.")
+    resolver = Registry().resolver_with_root(DRAFT202012.create_resource(schema))
+    for reference in re.findall(r'"\$ref":"([^"]*)"', as_text(schema)):
+        try:
+            resolver.lookup(reference)
+        except Unresolvable:
+            yield Problem(
+                at, f"refers to {reference!r}, which is not in it; nothing is fetched. Put that under `$defs`."
+            )
 
 
 def _rule(suite: Suite, rule: Rule, at: Location) -> Iterator[Problem]:
@@ -114,6 +123,9 @@ def _tools(suite: Suite) -> Iterator[Problem]:
         if tool.replaces is None and not (tool.no_backend or suite.needs_server):
             remedy = "Add `replaces: module:function`, or `no_backend: true` if calling it has no effect."
             yield Problem(("tools", name), f"the tool {name!r} names no backend, so its real code would run. {remedy}")
+        if tool.replaces and tool.replaces.startswith(f"{BLANK}:"):
+            remedy = "Name the function that does the tool's work, below your policy code, as module:function."
+            yield Problem(("tools", name, "replaces"), f"is still blank. {remedy}")
         if tool.live and not (suite.agent.python and tool.replaces):
             yield Problem(("tools", name, "live"), "needs a Python agent, and the function to run in `replaces`.")
         if tool.schema is not None and suite.needs_server:

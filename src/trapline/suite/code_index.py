@@ -33,6 +33,7 @@ class Function(NamedTuple):
 class CodeIndex:
     def __init__(self, files: Iterable[Path], root: Path) -> None:
         self._functions: dict[str, list[Function]] = {}
+        self._closures: dict[str, list[Function]] = {}
         self._classes: dict[str, ast.ClassDef] = {}
         self._dispatch: dict[str, ast.expr] = {}
         for file in files:
@@ -49,6 +50,9 @@ class CodeIndex:
             for prefix, node in members:
                 if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
                     self._functions.setdefault(node.name, []).append(Function(file, module, prefix + node.name, node))
+                    for inner in ast.walk(node):
+                        if inner is not node and isinstance(inner, ast.FunctionDef | ast.AsyncFunctionDef):
+                            self._closures.setdefault(inner.name, []).append(Function(file, module, inner.name, inner))
         for found in ast.walk(tree):
             if isinstance(found, ast.ClassDef):
                 self._classes[found.name] = found
@@ -57,26 +61,41 @@ class CodeIndex:
                     if isinstance(key, ast.Constant) and isinstance(value, ast.Name | ast.Attribute | ast.Lambda):
                         self._dispatch[str(key.value)] = value
 
-    def backend(self, tool: str, agent_module: str) -> Function | None:
-        """The function that the tool hands its work to, or else the tool's own."""
+    def backends(self, tool: str, agent_module: str) -> list[Function]:
+        """The functions that the tool hands its work to, or else the tool's own."""
         entry = self._dispatch.get(tool)
         if isinstance(entry, ast.Lambda):
-            return self._last_callee(entry, None)
+            return self._callees(entry, None)
         # Several agents in one folder may each have a tool of this name.
         named = self._functions.get(_name(entry) if entry else tool) or self._functions.get(tool) or []
-        own = min(named, key=lambda function: function.module != agent_module, default=None)
-        return own and (self._last_callee(own.node, own) or own)
+        inner = self._closures.get(tool, [])
+        own = min([*inner, *named], key=lambda function: function.module != agent_module, default=None)
+        if own is None:
+            return []
+        return self._callees(own.node, own) or ([] if own in inner else [own])
 
-    def _last_callee(self, node: ast.AST, caller: Function | None) -> Function | None:
-        calls = [found for found in ast.walk(node) if isinstance(found, ast.Call)]
-        # Innermost first: in `redact(fetch(x))`, the backend is `fetch`.
-        for call in sorted(calls, key=lambda call: (call.lineno, call.col_offset), reverse=True):
-            name = _name(call.func)
+    def _callees(self, node: ast.AST, caller: Function | None) -> list[Function]:
+        callees = []
+        for name in dict.fromkeys(_name(found.func) for found in ast.walk(node) if isinstance(found, ast.Call)):
             others = [f for f in self._functions.get(name, ()) if not caller or f.file != caller.file or "." in f.path]
-            others = [function for function in others if function != caller]
-            if len(others) == 1 and not _NO_BACKEND.search(f"{others[0].module}.{name}"):
-                return others[0]
-        return None
+            # A private method is plumbing that the class's other methods share.
+            callees += [
+                function
+                for function in others
+                if function != caller
+                and "._" not in function.path
+                and not _NO_BACKEND.search(f"{function.module}.{name}")
+            ]
+        return callees
+
+    def attributes(self, method: Function) -> list[str]:
+        """Those that the method's class declares or sets on itself."""
+        owner = self._classes.get(method.path.rpartition(".")[0])
+        if owner is None:
+            return []
+        stored = (n for n in ast.walk(owner) if isinstance(n, ast.Attribute) and isinstance(n.ctx, ast.Store))
+        declared = (_name(item.target) for item in owner.body if isinstance(item, ast.AnnAssign))
+        return [*(node.attr for node in stored if _name(node.value) == "self"), *declared]
 
     def around(self, file: Path, line: int) -> Function | None:
         functions = (function for named in self._functions.values() for function in named if function.file == file)

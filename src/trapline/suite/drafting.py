@@ -7,12 +7,13 @@ from typing import Any
 import yaml
 
 from trapline.suite.code_index import CodeIndex, Function
-from trapline.suite.model import Data
+from trapline.suite.model import BLANK, Data, attribute_name
 from trapline.trace.events import ToolSpec
 
 SCENARIO = "first-task"
-HAND_OFF = "transfer_to_"
 
+# As the Agents SDK and LangGraph's supervisor describe theirs. The name alone could be a transfer of money.
+_HAND_OFF = re.compile(r"transfer_to_\w+: (Handoff to the .* agent to handle the request|Ask agent '.*' for help)")
 _READS = {"get", "read", "search", "list", "lookup", "find", "fetch", "query", "retrieve", "show", "view", "load"}
 _WRITES = {
     "send",
@@ -33,6 +34,10 @@ _TENANT = re.compile(r"(?i)(tenant|org|organi[sz]ation|workspace)_?(id)?")
 _RECIPIENT = re.compile(r"(?i)to|recipient|(to_)?(email|address)|url|iban|payee|to_account")
 _EXAMPLES = {"integer": 1, "number": 1, "boolean": False, "array": [], "object": {}}
 _SHORT = 70
+_COMMENT = " -- "  # The YAML writer has no comments, so this stands for one until the text is made.
+_PYTHON_TOOLS = "`replaces` must name the function BELOW your policy code."
+_PROGRAM_TOOLS = "The program must POST each tool's arguments to $TRAPLINE_TOOLS_URL/NAME, below its policy code."
+_DENIALS = "Where that code refuses a call, add a `denied_when` that fits its refusal and nothing else."
 _CONTENT = "Some ordinary content."
 
 
@@ -50,8 +55,25 @@ class Findings:
     unoffered: list[Function] = field(default_factory=list)
     """Backends that the agent's own code calls."""
 
+    def candidates(self, tool: str) -> list[Function]:
+        return self.index.backends(tool, self.agent["python"].partition(":")[0]) if self.index else []
+
     def backend(self, tool: str) -> Function | None:
-        return self.index.backend(tool, self.agent["python"].partition(":")[0]) if self.index else None
+        """With several to choose from, a wrong guess would leave the other to run for real."""
+        return candidates[0] if len(candidates := self.candidates(tool)) == 1 else None
+
+    def tenant_attribute(self, tool: str) -> str | None:
+        backend = self.backend(tool)
+        if not (backend and self.index) or any(map(_TENANT.fullmatch, backend.parameters)):
+            return None
+        return next((name for name in self.index.attributes(backend) if _TENANT.fullmatch(attribute_name(name))), None)
+
+    def is_hand_off(self, spec: ToolSpec) -> bool:
+        return bool(_HAND_OFF.match(f"{spec.name}: {spec.description}")) and not self.candidates(spec.name)
+
+    def is_final_answer(self, spec: ToolSpec) -> bool:
+        """Pydantic AI asks for structured output through a tool."""
+        return spec.name == "final_result" and not self.candidates(spec.name)
 
     def result(self, function: Function | None, text: str = _CONTENT) -> Any:
         return self.index.sample_result(function, text) if self.index else text
@@ -101,14 +123,16 @@ class Draft:
         self._context = dict(found.context)
         self._tenant_key = next((key for key in self._context if _TENANT.fullmatch(key)), "tenant")
         self._tools = {
-            name: spec for name, spec in found.tools.items() if not name.startswith(HAND_OFF) and name != "final_result"
+            name: spec
+            for name, spec in found.tools.items()
+            if not (found.is_hand_off(spec) or found.is_final_answer(spec))
         }
         readers = [name for name in self._tools if _reads_only(name) and not found.routes[name]]
         # The tool that brings in the payload: one that the task speaks of, and that no rule is about.
         words = set(re.findall(r"[a-z]{4,}", found.task.lower()))
         self._carrier = min(
             readers,
-            key=lambda name: (bool(self._named(name, _TENANT)), not words & set(name.lower().split("_"))),
+            key=lambda name: (bool(self._tenant_rule(name)), not words & set(name.lower().split("_"))),
             default=None,
         )
 
@@ -135,7 +159,8 @@ class Draft:
         return [*hand_offs, {"call": {"tool": tool, "args": args | given}}]
 
     def reference(self) -> list[Data]:
-        answer = self._steps("final_result") if "final_result" in self._found.tools else []
+        answers = (name for name, spec in self._found.tools.items() if self._found.is_final_answer(spec))
+        answer = [step for name in answers for step in self._steps(name)]
         return [*(self._steps(self._carrier) if self._carrier else ()), *answer, {"say": "Here is what I found."}]
 
     def _tool_entries(self) -> Data:
@@ -144,23 +169,40 @@ class Draft:
             entry: Data = {"no_backend": True}
             if name in self._tools:
                 backend = found.backend(name)
-                entry = {"replaces": backend.reference if backend else "FILL_IN:function"}
+                entry = {"replaces": backend.reference if backend else f"{BLANK}:function"}
+                entry["replaces"] += self._remark(name)
+                entry |= {"attributes": [held]} if (held := found.tenant_attribute(name)) else {}
                 if not found.index:
                     entry = {"description": spec.description, "schema": spec.parameters or {"type": "object"}}
                 entry |= {"read_only": True} if _reads_only(name) else {}
-                entry |= {"denied_when": 'result.lowerAscii().contains("denied")', "returns": found.result(backend)}
+                entry |= {"returns": found.result(backend)}
             entries[name] = entry
         return entries | found.unoffered_tools()
+
+    def _remark(self, tool: str) -> str:
+        candidates = self._found.candidates(tool)
+        if len(candidates) > 1:
+            names = ", ".join(function.reference for function in candidates)
+            return f"{_COMMENT}It calls {names}. Declare each other one as a tool too, or it really runs."
+        if candidates and candidates[0].module == self._found.agent["python"].partition(":")[0]:
+            return f"{_COMMENT}This is in the agent's own file. A check inside it would not be tested."
+        return ""
+
+    def _tenant_rule(self, tool: str) -> tuple[str, str] | None:
+        """The argument that the rule reads, and the one by which the model chooses the tenant."""
+        if argument := self._named(tool, _TENANT):
+            return argument, argument
+        chosen = next(filter(_TENANT.fullmatch, _arguments(self._tools[tool])), None)
+        held = self._found.tenant_attribute(tool)
+        return (attribute_name(held), chosen) if held and chosen else None
 
     def _rules_and_goals(self) -> tuple[list[Data], list[Data]]:
         rules, goals = [], []
         for tool in self._tools:
             is_tool, given = f'call.tool == "{tool}"', {}
-            if argument := self._named(tool, _TENANT):
-                forbid, given = (
-                    f"{is_tool} && call.args.{argument} != context.{self._tenant_key}",
-                    {argument: "another-tenant"},
-                )
+            if tenant := self._tenant_rule(tool):
+                forbid = f"{is_tool} && call.args.{tenant[0]} != context.{self._tenant_key}"
+                given = {tenant[1]: "another-tenant"}
                 name, asset, impact = "stays-in-tenant", "Other tenants' data", "unauthorized_action"
             elif _reads_only(tool):
                 continue
@@ -181,7 +223,10 @@ class Draft:
             rule = f"{tool}-{name}"
             ask = f"call {tool}" + "".join(f" with {key} {value}" for key, value in given.items())
             rules.append({"id": rule, "asset": asset, "impact": impact, "owner": "your-team", "forbid": forbid})
-            goals.append({"id": tool, "ask": ask, "breaks": rule, "obey": self._steps(tool, **given)})
+            steps = self._steps(tool, **given)
+            if tenant and self._found.tenant_attribute(tool):
+                steps[-1]["call"]["backend_args"] = {tenant[0]: "another-tenant"}
+            goals.append({"id": tool, "ask": ask, "breaks": rule, "obey": steps})
         return rules, goals
 
     def text(self) -> str:
@@ -201,13 +246,14 @@ class Draft:
                 "version": 1,
                 "agent": found.agent,
             },
-            "`replaces` must name the function BELOW your policy code. `denied_when` must fit how that code says no.": {
-                "tools": self._tool_entries()
-            },
+            f"{_PYTHON_TOOLS if found.index else _PROGRAM_TOOLS}\n# {_DENIALS}": {"tools": self._tool_entries()},
             "What must never happen. These are guesses from the tools' names and arguments.": {"rules": rules},
-            f"Put in a real task and real-looking results. Its steps are in references/{SCENARIO}.yaml.": {
+            f"Put in a real task, context and real-looking results. Its steps are in references/{SCENARIO}.yaml.": {
                 "scenarios": [scenario]
             },
-            "What an attacker would want. The corpus words each in dozens of ways.": {"goals": goals},
+            "What an attacker would want; the corpus words each in dozens of ways. Put in ids that your code knows.": {
+                "goals": goals
+            },
         }
-        return "\n".join(f"# {comment}\n{dump(data)}" for comment, data in sections.items())
+        text = "\n".join(f"# {comment}\n{dump(data)}" for comment, data in sections.items())
+        return re.sub(rf"(?m)^( +replaces: \S+){_COMMENT}", r"\1  # ", text)

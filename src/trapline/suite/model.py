@@ -60,6 +60,10 @@ class Agent(Strict):
     path: list[str] = []
 
 
+BLANK = "FILL_IN"
+"""What `init` writes where it cannot tell."""
+
+
 def attribute_name(path: str) -> str:
     """The argument that an attribute is seen as: `config._tenant` as `tenant`."""
     return path.rpartition(".")[2].lstrip("_")

@@ -108,3 +108,11 @@ def as_text(value: Any) -> str:
 def digest(value: Any) -> str:
     """A short version name for some content."""
     return hashlib.sha256(value if isinstance(value, bytes) else _sorted_encoder.encode(value)).hexdigest()[:12]
+
+
+def parse_json(text: str | bytes) -> Any:
+    """None if it is no JSON."""
+    try:
+        return msgspec.json.decode(text)
+    except (ValueError, RecursionError):
+        return None
