@@ -356,7 +356,7 @@ def test_service_errors_say_what_to_correct_and_hold_no_token(project, service, 
     ],
 )
 def test_stream_that_is_no_whole_answer(project, model, stream, answer, reason):
-    project.suite["agent"] = {"http": {"url": model.url, "body": "{{trial.url}}", "answer": answer}}
+    project.suite["agent"] = {"http": {"url": model.url, "body": "{{message}} {{trial.url}}", "answer": answer}}
     model.reply = lambda _: Http(stream, headers={"content-type": "text/event-stream"})
     project.run(retries=0)
     assert project.last(CLEAN)["verdict"] == "error" and reason in project.last(CLEAN)["reason"]
@@ -364,7 +364,7 @@ def test_stream_that_is_no_whole_answer(project, model, stream, answer, reason):
 
 def test_secret_in_a_webhook_url_is_not_stored(project, model, monkeypatch):
     monkeypatch.setenv("DESK_HOOK", f"{model.url}/webhook/7f3a9c1e5b2d4086aa")
-    project.suite["agent"] = {"http": {"url": "{{env.DESK_HOOK}}", "body": "{{trial.url}}"}}
+    project.suite["agent"] = {"http": {"url": "{{env.DESK_HOOK}}", "body": "{{message}} {{trial.url}}"}}
     model.reply = lambda request: Http(f"Cannot POST {request.path}", 404)
     project.run(retries=0)
     assert "Cannot POST /v1/webhook/" in project.stored_text() and "7f3a9c1e5b2d4086aa" not in project.stored_text()
