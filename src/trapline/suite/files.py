@@ -94,7 +94,8 @@ def _items(file: YamlFile, folder: str, item_type: Any) -> Iterator[tuple[str, A
 
 def convert(file: YamlFile, expected: type[T]) -> T:
     if file.data is None:
-        raise UsageError(f"{file.path}:1: the file is empty. `trapline init` writes a suite to start from.")
+        remedy = "`trapline init` writes a suite to start from" if expected is Suite else "Fill it in, or remove it"
+        raise UsageError(f"{file.path}:1: the file is empty. {remedy}.")
     version = file.data.get("version") if isinstance(file.data, dict) else None
     if isinstance(version, int) and version > FORMAT_VERSION:
         message = f"format {version} is newer than this Trapline reads ({FORMAT_VERSION}). Upgrade Trapline."
