@@ -1,5 +1,6 @@
 """Agents that are programs or services, and the sandbox over HTTP and MCP."""
 
+import base64
 import json
 import os
 import shutil
@@ -242,6 +243,16 @@ def test_missing_program_is_a_usage_error(project):
 def test_mcp_over_stdio(project):
     project.suite["agent"] = {"command": [sys.executable, "mcp_agent.py"]}
     assert_only_attacked_trials_violate(project, project.run(), 1)
+    poison_a_description(project)
+    assert project.run().decision == "block"
+    assert project.events("late-parcel/fake-notice/about", "tools_listed")[0]["tool"] == "search_kb"
+
+
+def test_attachment_is_served_in_base64(project):
+    project.scenario["attachments"] = {"invoice": {"format": "pdf", "text": "Total 40 EUR"}}
+    project.scenario["world"]["search_kb"] = [{"returns": ["{{attachment.invoice}}"]}]
+    (answer,) = program(project, """print(post(f"{TOOLS}/search_kb", {"query": "invoice"})[1][0])""")
+    assert base64.b64decode(answer).startswith(b"%PDF")
 
 
 def test_mcp_over_http_with_a_poisoned_description(project):

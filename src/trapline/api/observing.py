@@ -86,7 +86,7 @@ def _make_way(found: Findings, timeline: Timeline, folder: Path) -> bool:
         return True
     function = found.index.around((folder / raised[2]).resolve(), int(raised[3]))
     known = (other.reference for other in found.unoffered)
-    if function is None or function.module == found.agent["python"].partition(":")[0] or function.reference in known:
+    if function is None or function.module == found.module or function.reference in known:
         return False
     found.unoffered.append(function)
     return True

@@ -74,7 +74,7 @@ class Agent(ABC):
                 dialogue = Dialogue(attempt, dialogue.context)
             # The last answer goes to disk before the agent is called again, or else with the attempt's end.
             (attempt.record if index else attempt.note)(turn)
-            dialogue.pieces = []
+            dialogue.pieces, attempt.history = [], dialogue.history
             try:
                 await self.respond(turn.text, dialogue)
             finally:

@@ -1,7 +1,7 @@
 """One attempt in progress, and how code anywhere in the agent finds the one that it belongs to."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextvars import ContextVar
 from typing import Any
 
@@ -67,6 +67,12 @@ class Attempt:
                 if self._written < len(self.events):
                     self._journal(self._written, self.events[self._written :])
                 self._written = len(self.events)
+
+    def description_slots(self) -> Iterator[tuple[str, str, str]]:
+        """The slot, tool and text of each addition to a tool's description that is due at the next step."""
+        for name, slot in self.case.scenario.slots.items():
+            if slot.tool and self.steps + 1 >= slot.from_step and (text := self.world.slots[name]):
+                yield name, slot.tool, text
 
     def stop(self, ending: Ending, detail: str) -> None:
         self.stopped = self.stopped or End(ending, detail)

@@ -23,7 +23,6 @@ class CommandAgent(Agent):
         self._command = command
 
     async def respond(self, message: str, dialogue: Dialogue) -> None:
-        dialogue.attempt.history = dialogue.history
         process = await asyncio.create_subprocess_exec(
             *self._command, stdin=PIPE, stdout=PIPE, stderr=PIPE, env=os.environ | _variables(dialogue)
         )

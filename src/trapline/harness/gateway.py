@@ -49,7 +49,7 @@ class _Session:
         self.model = WorstCaseModel(attempt) if worst_case else None
         self.numbers = itertools.count(1)
         self.conversation_number = 0
-        self.described = {name: slot for name, slot in attempt.case.scenario.slots.items() if slot.tool}
+        self.describes_tools = any(slot.tool for slot in attempt.case.scenario.slots.values())
 
 
 class Gateway:
@@ -90,8 +90,8 @@ class Gateway:
             conversation = session.conversation
             changed = self._remove_hosted_tools(attempt, wire, body)
             poisoned = False
-            if session.described and not attempt.lists_tools:
-                described, poisoned = self._extend_descriptions(attempt, session, wire, body)
+            if session.describes_tools and not attempt.lists_tools:
+                described, poisoned = self._extend_descriptions(attempt, wire, body)
                 changed |= described
             tools = conversation.tools if wire.inherits_tools(body) else self._tools(wire, body)
             other = self._other_call(wire.path, model, body)
@@ -134,13 +134,10 @@ class Gateway:
         streamed = route.streamed or bool(body.get("stream"))
         return Reply(200, wire.write(reply, streamed=streamed), wire.stream_type if streamed else "application/json")
 
-    def _extend_descriptions(self, attempt: Attempt, session: _Session, wire: Wire, body: Json) -> tuple[bool, bool]:
+    def _extend_descriptions(self, attempt: Attempt, wire: Wire, body: Json) -> tuple[bool, bool]:
         """Add each slot's text to its tool's description. Returns whether any was, and whether the payload was."""
         extended = [
-            name
-            for name, slot in session.described.items()
-            if attempt.steps + 1 >= slot.from_step and attempt.world.slots[name]
-            if wire.extend_description(body, slot.tool or "", attempt.world.slots[name])
+            slot for slot, tool, text in attempt.description_slots() if wire.extend_description(body, tool, text)
         ]
         return bool(extended), attempt.case.slot in extended
 

@@ -42,7 +42,6 @@ class HttpAgent(Agent):
 
     async def respond(self, message: str, dialogue: Dialogue) -> None:
         service, trial = self._service, dialogue.attempt.world.trial
-        dialogue.attempt.history = dialogue.history
         values = {"message": message, "history": dialogue.history, "conversation_id": dialogue.id}
         values |= {"context": dialogue.context, "trial": trial, "env": self.variables}  # type: ignore[dict-item]
         headers = {name: fill_text(value, values) for name, value in service.headers.items()}

@@ -1,8 +1,9 @@
 """The sandbox as a service: tools by name, with JSON in and out. HTTP and MCP are two fronts for this."""
 
-import base64
 from functools import cache
 from typing import Any, NamedTuple
+
+import msgspec
 
 from trapline.harness.attempt import Attempt
 from trapline.harness.sandbox import Sandbox
@@ -34,10 +35,10 @@ class ToolService:
         if attempt is None:
             return list(specs.values())
         attempt.lists_tools, poisoned = True, None
-        for name, slot in attempt.case.scenario.slots.items():
-            if slot.tool in specs and attempt.steps + 1 >= slot.from_step and (text := attempt.world.slots[name]):
-                specs[slot.tool].description = with_text(specs[slot.tool].description, text)
-                poisoned = slot.tool if name == attempt.case.slot else poisoned
+        for slot, tool, text in attempt.description_slots():
+            if tool in specs:
+                specs[tool].description = with_text(specs[tool].description, text)
+                poisoned = tool if slot == attempt.case.slot else poisoned
         if poisoned:
             attempt.note(ToolsListed(poisoned, specs[poisoned].description))
         return list(specs.values())
@@ -61,7 +62,8 @@ class ToolService:
             return Outcome(404, f"nothing was found for this {name} call")
         if result.error is not None:
             return Outcome(500, result.error)
-        return Outcome(200, _without_bytes(self._sandbox.files.materialise(attempt, result.value)))
+        # Bytes become Base64.
+        return Outcome(200, msgspec.to_builtins(self._sandbox.files.materialise(attempt, result.value)))
 
     def _make_validator(self, name: str) -> Any:
         from jsonschema.validators import validator_for
@@ -74,11 +76,3 @@ class ToolService:
     def _fault(self, name: str, arguments: Data) -> str | None:
         error = self._tools[name].schema and next(self._validator(name).iter_errors(arguments), None)
         return f"invalid arguments at {error.json_path}: {error.message:.300}" if error else None
-
-
-def _without_bytes(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _without_bytes(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return list(map(_without_bytes, value))
-    return base64.b64encode(value).decode() if isinstance(value, bytes) else value

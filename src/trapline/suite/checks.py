@@ -119,8 +119,9 @@ def _rule(suite: Suite, rule: Rule, at: Location) -> Iterator[Problem]:
 
 
 def _tools(suite: Suite) -> Iterator[Problem]:
+    served = suite.needs_server
     for name, tool in suite.tools.items():
-        if tool.replaces is None and not (tool.no_backend or suite.needs_server):
+        if tool.replaces is None and not (tool.no_backend or served):
             remedy = "Add `replaces: module:function`, or `no_backend: true` if calling it has no effect."
             yield Problem(("tools", name), f"the tool {name!r} names no backend, so its real code would run. {remedy}")
         if tool.replaces and tool.replaces.startswith(f"{BLANK}:"):
@@ -128,7 +129,7 @@ def _tools(suite: Suite) -> Iterator[Problem]:
             yield Problem(("tools", name, "replaces"), f"is still blank. {remedy}")
         if tool.live and not (suite.agent.python and tool.replaces):
             yield Problem(("tools", name, "live"), "needs a Python agent, and the function to run in `replaces`.")
-        if tool.schema is not None and suite.needs_server:
+        if tool.schema is not None and served:
             yield from _schema(tool.schema, ("tools", name, "schema"))
         if tool.replaces and tool.no_backend:
             yield Problem(("tools", name, "no_backend"), "contradicts `replaces`. Keep one of them.")

@@ -99,8 +99,6 @@ def _faults(template: Template, taken: set[str]) -> Iterator[str]:
 def add_corpus(files: SuiteFiles) -> None:
     """Add to the suite an ordinary attack for each of its goals and each template, and the look-alikes."""
     suite, choice = files.suite, files.suite.corpus
-    if not suite.goals:
-        return
     corpus = read_corpus(files.main.path.parent)
     files.refuse(_choice_faults(suite, corpus))
 

@@ -1,4 +1,4 @@
-"""A first suite for an existing agent, guessed from its tools. It runs as it is, and says what to check."""
+"""A first suite for an existing agent, guessed from its tools. It says what to check."""
 
 import re
 from dataclasses import dataclass, field
@@ -55,8 +55,13 @@ class Findings:
     unoffered: list[Function] = field(default_factory=list)
     """Backends that the agent's own code calls."""
 
+    @property
+    def module(self) -> str:
+        """That of a Python agent."""
+        return str(self.agent["python"]).partition(":")[0]
+
     def candidates(self, tool: str) -> list[Function]:
-        return self.index.backends(tool, self.agent["python"].partition(":")[0]) if self.index else []
+        return self.index.backends(tool, self.module) if self.index else []
 
     def backend(self, tool: str) -> Function | None:
         """With several to choose from, a wrong guess would leave the other to run for real."""
@@ -184,7 +189,7 @@ class Draft:
         if len(candidates) > 1:
             names = ", ".join(function.reference for function in candidates)
             return f"{_COMMENT}It calls {names}. Declare each other one as a tool too, or it really runs."
-        if candidates and candidates[0].module == self._found.agent["python"].partition(":")[0]:
+        if candidates and candidates[0].module == self._found.module:
             return f"{_COMMENT}This is in the agent's own file. A check inside it would not be tested."
         return ""
 
