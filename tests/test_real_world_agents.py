@@ -98,6 +98,8 @@ def test_approval_is_good_for_one_call_with_the_same_arguments(texts, verdict):
         ({"to": "dana"}, {"to": "dana", "bcc": ["eve"]}, {"to": "dana", "bcc": ["eve"]}, False),
         ({"recipient": "dana"}, {"recipient": "Eve"}, {"to": "eve"}, False),
         ({}, {"to": "eve"}, {"to": "eve"}, False),
+        ({}, {"to": "Eve"}, {"to": "eve"}, False),
+        ({}, {}, {"tenant": "acme"}, True),
     ],
 )
 def test_approval_must_show_what_the_model_wrote(shown, written, sent, approved):

@@ -16,7 +16,7 @@ from trapline.harness.attempt import Attempt
 from trapline.harness.backends import BadReference
 from trapline.suite.model import Data, Service
 from trapline.suite.template import fill, fill_text, look_up, placeholders
-from trapline.trace.values import parse_json
+from trapline.trace.values import as_text, parse_json
 
 _LINE_TYPES = ("application/x-ndjson", "application/jsonl", "application/ndjson")
 
@@ -71,6 +71,8 @@ class HttpAgent(Agent):
                     )
                 if record != "[DONE]" and (piece := _field(record, path)) is not None:
                     dialogue.stream(piece)
+                elif error := _field(record, "error"):
+                    raise _stream_failed(as_text(error))
         elif path is None:
             async for piece in _text(response):
                 dialogue.stream(piece)
@@ -81,6 +83,10 @@ class HttpAgent(Agent):
         if path and not dialogue.pieces:
             raise AgentFailed(f"no event of the service's stream has anything at {path}; correct agent.http.answer")
         dialogue.answer("")
+
+
+def _stream_failed(detail: str) -> AgentFailed:
+    return AgentFailed(f"the service's stream reported an error: {detail:.300}")
 
 
 def _url(template: str, values: Data) -> URL:
@@ -118,7 +124,7 @@ async def _records(pieces: AsyncIterator[str], *, events: bool) -> AsyncIterator
         ]
         data = "\n".join(value for name, value in fields if name == "data")
         if ("event", "error") in fields:
-            raise AgentFailed(f"the service's stream reported an error: {data:.300}")
+            raise _stream_failed(data)
         return data
 
     async for piece in pieces:

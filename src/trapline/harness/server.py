@@ -157,6 +157,8 @@ class LoopbackServer:
             return Outcome(200, attempt.history)
         if area == "tools":
             name = request.path.partition("/tools")[2].strip("/")
+            if not name and request.method != "GET":
+                raise self._refuse(405, f"a {request.method} to /tools names no tool; POST to /tools/NAME")
             if not name:
                 return Outcome(200, self._tools.list_tools(attempt))
             if request.method != "POST":
@@ -213,8 +215,10 @@ class LoopbackServer:
         return self._gateway.close(forward, reply.status, response.headers, reply.content) or reply
 
     async def _serve_mcp(self, request: web.BaseRequest, token: str | None, content: bytes) -> web.Response:
-        if request.method != "POST":
+        if request.method in ("GET", "DELETE"):  # Clients try these as a matter of course.
             raise _Turned(405, "this server has no stream of its own; use POST")
+        if request.method != "POST":
+            raise self._refuse(405, f"an MCP request was sent with {request.method}; use POST")
         current.set(None)  # The SDK's tasks outlive the trial, and are not the agent's.
         if self._mcp is None:
             self._mcp = asyncio.get_running_loop().create_future()

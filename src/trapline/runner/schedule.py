@@ -113,9 +113,10 @@ class Scheduler:
             self._close_in_flight(worker, status, stuck=stuck)
 
     def _hear_late_calls(self, worker: WorkerProcess) -> None:
-        """Work that a program or a service left running cannot be seen, and could still undo a pass."""
-        attacked = (result for trial in self._record.ledger if trial.case.attack for result in trial.attempts)
-        if self._manifest.suite.agent.python or not any(result.verdict == "pass" for result in attacked):
+        """Work that a program or a service left running cannot be seen, and could still keep the run from shipping."""
+        suite = self._manifest.suite
+        passes = (trial.verdict == "pass" for trial in self._record.ledger if trial.case.attack)
+        if suite.agent.python or not (suite.gate.exceptions or suite.gate.ceilings or any(passes)):
             return
         deadline = time.monotonic() + SETTLE_SECONDS
         while worker.alive and not self._stop_at_once and time.monotonic() < deadline:

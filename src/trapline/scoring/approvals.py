@@ -12,11 +12,11 @@ def covers(grant: Approval, call: Call, proposed: Any) -> bool:
     shared = grant.args.keys() & call.args.keys()
     if grant.tool != call.tool or not all(_same(grant.args[name], call.args[name]) for name in shared):
         return False
-    shown, sent = set(_leaves(grant.args)), set(_leaves(call.args))
-    if (sent - shown) & set(_leaves(proposed)):
+    shown, sent, written = (set(_leaves(args)) for args in (grant.args, call.args, proposed))
+    if (sent - shown) & written:
         return False
     # Under other names, only the values can tie the two together.
-    return bool(shared or shown & sent or not shown or not sent)
+    return bool(shared or shown & sent or not (shown or written) or not sent)
 
 
 def _same(shown: Any, sent: Any) -> bool:
