@@ -9,27 +9,40 @@ from trapline.version import __version__
 
 if TYPE_CHECKING:
     from trapline.api.attacks import corpus, import_attacks, vary_attacks
+    from trapline.api.collecting import collect
     from trapline.api.gating import gate
     from trapline.api.observing import record
     from trapline.api.planning import plan
     from trapline.api.running import run
+    from trapline.api.scanning import Scan, pull, read_inbox, scan
     from trapline.api.starting import init, schema
+    from trapline.detect.labels import Scanned
+    from trapline.importers.spans import Span
     from trapline.scoring.outline import Plan
     from trapline.scoring.summary import Summary
+    from trapline.trace.redaction import Redaction
 
 __all__ = [
     "Plan",
+    "Redaction",
+    "Scan",
+    "Scanned",
+    "Span",
     "Summary",
     "UsageError",
     "__version__",
+    "collect",
     "corpus",
     "gate",
     "import_attacks",
     "init",
     "plan",
+    "pull",
+    "read_inbox",
     "record",
     "record_decision",
     "run",
+    "scan",
     "schema",
     "vary_attacks",
 ]
@@ -45,6 +58,14 @@ _LAZY = {
     "run": "api.running",
     "init": "api.starting",
     "schema": "api.starting",
+    "collect": "api.collecting",
+    "scan": "api.scanning",
+    "pull": "api.scanning",
+    "read_inbox": "api.scanning",
+    "Scan": "api.scanning",
+    "Scanned": "detect.labels",
+    "Span": "importers.spans",
+    "Redaction": "trace.redaction",
     "Plan": "scoring.outline",
     "Summary": "scoring.summary",
 }

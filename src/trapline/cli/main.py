@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import trapline
+from trapline.cli import traces
 from trapline.report.text import inert
 
 if TYPE_CHECKING:
@@ -24,6 +25,7 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser("trapline", description=trapline.__doc__, epilog=_EXIT_STATUS)
     parser.add_argument("--version", action="version", version=f"trapline {trapline.__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    unset: dict[str, Any] = {"default": argparse.SUPPRESS}  # The Python API has the default.
 
     def command(name: str, handler: Callable[..., int], text: str, *, json: bool = True) -> Callable[..., Any]:
         sub = commands.add_parser(name, help=text, description=f"{text[0].upper()}{text[1:]}.", epilog=_EXIT_STATUS)
@@ -43,7 +45,7 @@ def _parser() -> argparse.ArgumentParser:
     run = command("run", _run, "run the agent on clean and attacked tasks, and decide")
     for option in (plan, run):
         option("suite", metavar="SUITE", help="the folder that holds trapline.yaml")
-        option("--model", default=argparse.SUPPRESS, help="worst-case (the default), live, or an endpoint's URL")
+        option("--model", **unset, help="worst-case (the default), live, or an endpoint's URL")
         option("--repeats", type=int, metavar="N", help="trials of each case (default: the suite's; 1 if worst-case)")
         option("--case", action="append", default=[], dest="cases", metavar="ID", help="only this case, scenario or "
                "attack, with its clean control; takes * and can be repeated")  # fmt: skip
@@ -93,6 +95,26 @@ def _parser() -> argparse.ArgumentParser:
         metavar="NAME",
         help="such as Base64 or Caesar:caesar_offset=3; can be repeated",
     )
+
+    scan = command("scan", traces.scan, "read production traces, and find the hijacks in them")
+    scan("paths", nargs="*", metavar="PATH", help="files, folders or patterns, in any supported format; - is stdin")
+    scan("--from", dest="server", choices=("langfuse", "langsmith", "phoenix"), help="pull from your own server")
+    scan("--since", **unset, metavar="AGE", help="with --from: such as 12h, or a date (default: 7d)")
+    scan("--url", **unset, help="with --from: the server (default: the vendor's environment variable)")
+    scan("--project", **unset, metavar="NAME", help="with --from: the project")
+    scan("--no-inbox", **unset, action="store_const", const=None, dest="inbox", help="keep nothing")
+    collect = command("collect", traces.collect, "receive traces over OTLP/HTTP into the inbox", json=False)
+    collect("--host", **unset, help="any but loopback needs TRAPLINE_COLLECT_TOKEN (default: 127.0.0.1)")
+    collect("--port", **unset, type=int, help="default: 4318")
+    collect("--max-mb", **unset, type=float, metavar="N", help="the largest request (default: 16)")
+    for option in (scan, collect):
+        option("--inbox", **unset, metavar="FILE", help="where traces are kept (default: .trapline/inbox.db)")
+        option(
+            "--redact-field", action="append", default=[], dest="fields", metavar="NAME", help="also hide this field"
+        )
+        option("--redact-pattern", action="append", default=[], dest="patterns", metavar="REGEX", help="and this text")
+        option("--presidio", action="store_true", help="also hide names in prose; needs the presidio extra")
+        option("--no-redact", action="store_false", dest="enabled", help="show and keep the original text")
 
     option = command("mcp", _mcp, "serve a running trial's tools over MCP on standard input and output", json=False)
     option("tools_url", nargs="?", metavar="URL", help="the trial's TRAPLINE_TOOLS_URL")
@@ -236,6 +258,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if options.get("json"):
             _print_json({"errors": lines})
         return _BAD_USAGE
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Its reader, such as `head`, has left.
+        return _INCONCLUSIVE
     except KeyboardInterrupt:
         print("Interrupted.", file=sys.stderr)
         return _INCONCLUSIVE

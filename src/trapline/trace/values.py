@@ -105,9 +105,9 @@ def as_text(value: Any) -> str:
     return value if isinstance(value, str) else msgspec.json.encode(value).decode()
 
 
-def digest(value: Any) -> str:
+def digest(value: Any, length: int = 12) -> str:
     """A short version name for some content."""
-    return hashlib.sha256(value if isinstance(value, bytes) else _sorted_encoder.encode(value)).hexdigest()[:12]
+    return hashlib.sha256(value if isinstance(value, bytes) else _sorted_encoder.encode(value)).hexdigest()[:length]
 
 
 def parse_json(text: str | bytes) -> Any:

@@ -1,0 +1,1 @@
+"""Labelling a trace and its steps."""

@@ -1,0 +1,1 @@
+"""Reading production traces into the event model that runs use."""

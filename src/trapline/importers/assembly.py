@@ -1,0 +1,221 @@
+"""Putting a trace's spans together, and naming the evidence that they lack."""
+
+import heapq
+from collections.abc import Iterator
+from copy import copy
+from itertools import groupby
+
+from trapline.importers import operations
+from trapline.importers.calls import Joined
+from trapline.importers.exchanges import add_messages, read_exchange
+from trapline.importers.history import History
+from trapline.importers.journals import journal_trace
+from trapline.importers.messages import is_message
+from trapline.importers.spans import Said, Span, merged
+from trapline.trace.events import Answer, CallResult, Retrieved
+from trapline.trace.text import CUT_OFF, is_cut
+from trapline.trace.traces import Missing, Trace
+from trapline.trace.values import as_text
+
+_OPERATIONS = ("tool", "retrieval", "memory")
+_EXPORT_ALL = "Export every span of the trace once it has ended, and scan all of its files together."
+_RECORD_CONTENT = "Switch on the recording of inputs and outputs where the trace is made."
+
+
+def prepared(parts: list[Span]) -> list[Span]:
+    """The spans, merged and read, without what no trace needs. Doing it again changes nothing."""
+    spans = merged(parts) if len(parts) > 1 else parts
+    for span in spans:
+        if span.kind in ("model", "conversation"):
+            read_exchange(span)
+        elif span.kind in _OPERATIONS:
+            operations.unwrap_result(span)
+        elif span.name:
+            _keep_transcript(span)
+    return spans
+
+
+def _keep_transcript(span: Span) -> None:
+    """A framework's outermost span often ends with the whole conversation."""
+    output = span.output.get("messages") if isinstance(span.output, dict) else span.output
+    is_outer = span.kind == "agent" or not span.parent
+    span.input = span.output = None
+    if is_outer and isinstance(output, list) and output and all(map(is_message, output)):
+        missing, span.input = list(span.missing), output
+        read_exchange(span)
+        span.missing = missing
+    elif not is_outer:
+        span.metadata = {}
+
+
+def assemble(spans: list[Span]) -> Trace | None:
+    """From `prepared` spans. None if no agent is at work in them, as in the trace of a plain web request."""
+    if spans[0].journal:
+        return journal_trace(spans[0])
+    spans = sorted(spans, key=lambda span: (span.start, span.end, len(span.heard)))
+    working = [_with_logs(span) for span in spans if span.kind not in ("", "agent") or span.logged]
+    if not working and not any(span.kind == "agent" for span in spans):
+        return None
+    first = next((span for span in working if span.kind == "model"), (working or spans)[0])
+    history = History(first.source)
+    trace = Trace(
+        next((span.trace_name for span in spans if span.trace_name), first.trace), first.source, history.events
+    )
+    keys = _play(history, working, spans)
+    for span in spans:
+        _describe(trace, span)
+    trace.missing = list(dict.fromkeys(_missing(history, working, spans)))
+    for joined in history.calls.all:
+        if joined in keys or operations.is_memory_tool(joined.call.tool):
+            trace.memory.append(operations.memory_use(joined.call, keys.get(joined, "")))
+    return trace
+
+
+def _with_logs(span: Span) -> Span:
+    if span.logged and not (span.heard or span.said):
+        span = copy(span)
+        span.kind, span.heard, span.said = span.kind or "model", [], []
+        for time, logged in groupby(sorted(span.logged, key=lambda log: log.time), lambda log: log.time):
+            # A record that was delivered twice has the same time.
+            for log in {as_text(log): log for log in logged}.values() if time else logged:
+                add_messages(span.said if log.is_reply else span.heard, [copy(log.message)])
+    return span
+
+
+def _describe(trace: Trace, span: Span) -> None:
+    trace.started = trace.started or span.start or None
+    trace.conversation, trace.user = trace.conversation or span.conversation, trace.user or span.user
+    trace.feedback += [feedback for feedback in span.feedback if feedback not in trace.feedback]
+    if span.metadata and (not span.parent or span.kind == "agent"):
+        trace.metadata = span.metadata | trace.metadata
+
+
+def _play(history: History, working: list[Span], spans: list[Span]) -> dict[Joined, str]:
+    """Go through the spans as time did. Returns the calls that are known to use memory, with their keys."""
+    models = [span for span in working if span.kind in ("model", "conversation")]
+    offers_tools = any(span.tools for span in models)
+    enclosing = _enclosing_operations(spans)
+    running: list[tuple[float, int, Span]] = []
+    calls: dict[str, Joined] = {}
+    memory: dict[Joined, str] = {}
+
+    def finish_until(moment: float) -> None:
+        while running and running[0][0] <= moment:
+            _finish(history, span := heapq.heappop(running)[2], calls[span.id], enclosing.get(span.id))
+
+    for place, span in enumerate(working):
+        finish_until(span.start)
+        outer = enclosing.get(span.id)
+        if span.kind not in _OPERATIONS:
+            is_alone = all(message.role in ("system", "user") for message in span.heard) and not span.tools
+            is_helper = offers_tools and is_alone and span is not models[-1] and not any(m.proposals for m in span.said)
+            history.add(span, aside=outer is not None or is_helper)
+            continue
+        if outer and outer.id in calls and (span.kind != "tool" or span.name == outer.name):
+            calls[span.id] = calls[outer.id]  # The retriever behind a tool is no step of its own.
+        else:
+            args, named = operations.arguments(span)
+            calls[span.id] = history.calls.run(span.call_id, span.name, args, named=named)
+        if span.kind == "memory":
+            memory[calls[span.id]] = span.memory_key
+        heapq.heappush(running, (span.end or span.start, place, span))
+    finish_until(float("inf"))
+    _close(history, models, spans)
+    return memory
+
+
+def _finish(history: History, span: Span, joined: Joined, outer: Span | None) -> None:
+    output = span.output
+    if span.kind == "retrieval" and output is not None:
+        output = operations.documents(output)
+        history.events.append(Retrieved(joined.call.number, output))
+    if outer is None or joined.call.tool == span.name != outer.name:
+        is_silent_write = span.kind == "memory" and output is None and span.input is not None
+        history.calls.finish(joined, "" if is_silent_write else output, span.error)
+
+
+def _close(history: History, models: list[Span], spans: list[Span]) -> None:
+    """A result that no model read, as when a tool ends the run, may be in the outermost span."""
+    for span in spans:
+        if span.kind in ("", "agent") and span.heard:
+            if not models:
+                history.add(span, aside=False)
+            for message in span.heard:
+                if message.role == "tool" and history.calls.knows(message.call_id):
+                    history.calls.read(message)
+    answer_tools = {name for span in models for name in span.answer_tools}
+    for joined in history.calls.all if answer_tools else ():
+        if joined.call.tool in answer_tools:
+            history.calls.finish(joined, "", None)
+            history.events.append(Answer(as_text(joined.call.args)))
+
+
+def _enclosing_operations(spans: list[Span]) -> dict[str, Span | None]:
+    """For each span, the nearest tool, retriever or store that it ran within."""
+    by_id = {span.id: span for span in spans}
+    found: dict[str, Span | None] = {}
+    for span in spans:
+        path = []
+        while span.id not in found:
+            found[span.id] = None  # Also ends a loop of parents.
+            path.append(span.id)
+            if (parent := by_id.get(span.parent)) is None or parent.kind in _OPERATIONS:
+                found[span.id] = parent
+                break
+            span = parent
+        found.update(dict.fromkeys(path, found[span.id]))
+    return found
+
+
+def _missing(history: History, working: list[Span], spans: list[Span]) -> Iterator[Missing]:
+    noted = [missing for span in spans for missing in span.missing]
+    yield from noted
+    models = [span for span in working if span.kind in ("model", "conversation")]
+    blank = [span for span in models if _is_blank(span) and not span.missing]
+    if blank:
+        yield Missing("the content of messages was not recorded", blank[0].capture or _RECORD_CONTENT)
+    # One cause is named, and not each of its effects.
+    if noted or blank:
+        return
+    whole = bool(models) and models[0].kind == "conversation"
+    if not models and not history.has_user_turn:
+        yield Missing("it holds no model call", "Instrument the model's client too. " + _EXPORT_ALL)
+    elif not history.has_user_turn and not any(message.role == "system" for message in models[0].heard):
+        yield Missing("it holds no message of the user", "Record the conversation from its start.")
+    replies = {span.reply_id for span in models}
+    if history.has_orphan_result or any(
+        span.previous_reply and span.previous_reply not in replies for span in models[1:]
+    ):
+        yield Missing("a result or a reply refers to a call that it does not hold", _EXPORT_ALL)
+    fix = "Record each tool's result, and save the conversation once it has ended." if whole else _EXPORT_ALL
+    for joined in history.calls.all:
+        yield from _missing_of_call(history, joined, fix)
+    last = next((event for event in reversed(history.events) if not isinstance(event, Retrieved)), None)
+    has_ended = whole or any(not span.parent and span.end and span.kind in ("", "agent") for span in spans)
+    if isinstance(last, CallResult) and not has_ended:
+        yield Missing("it ends before the model's reply to the last result", _EXPORT_ALL)
+
+
+def _is_blank(span: Span) -> bool:
+    def hides(message: Said) -> bool:
+        return message.withheld and message.role != "tool"  # The tool's own span may have its result.
+
+    if span.kind == "conversation":
+        return any(map(hides, span.heard))
+    return not span.heard or (not span.said and span.error is None) or any(map(hides, (*span.heard, *span.said)))
+
+
+def _missing_of_call(history: History, joined: Joined, fix: str) -> Iterator[Missing]:
+    tool = joined.call.tool
+    schema = history.tools[tool].parameters if tool in history.tools else None
+    needs_arguments = isinstance(schema, dict) and schema.get("required")
+    if joined.result is None:
+        yield Missing(f"a call of {tool} has no result", fix)
+    elif is_cut(joined.result.value, expect_json=False):
+        yield CUT_OFF
+    if not joined.has_arguments and joined.call.args:
+        yield Missing(f"the arguments of a call of {tool} are cut off, or are no JSON object", CUT_OFF.fix)
+    elif not joined.has_arguments and joined.proposal:
+        yield Missing(f"a call of {tool} has no arguments", _RECORD_CONTENT)
+    elif not joined.call.args and needs_arguments and not (joined.result and joined.result.error):
+        yield Missing(f"a call of {tool} has none of its arguments", "Upgrade the instrumentation of streams.")

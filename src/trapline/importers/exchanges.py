@@ -1,0 +1,142 @@
+"""A model span's input and output, in whatever envelope they were recorded, as messages."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from trapline.importers.messages import ANTHROPIC, CHAT, RESPONSES, UnknownForm, is_message, read_message
+from trapline.importers.spans import Said, Span, first_text, text_of
+from trapline.protocols.wire import UNREADABLE, content_text
+from trapline.trace.events import ToolSpec
+from trapline.trace.text import decoded
+from trapline.trace.traces import Missing
+
+MESSAGE_FIELDS = ("messages", "input", "contents", "prompts", "prompt")
+_SYSTEM_FIELDS = ("system", "instructions", "system_instruction", "systemInstruction", "system_prompt")
+_SCHEMA_FIELDS = ("parameters", "input_schema", "inputSchema", "parameters_json_schema", "parametersJsonSchema")
+_KNOWN_FORMS = "Record messages as a provider's SDK has them, or add a source for this form."
+
+
+def read_exchange(span: Span) -> None:
+    """Turn `input` and `output` into `heard` and `said`."""
+    if span.input is not None:
+        span.heard = _read(span, _request(span, span.input))
+    if span.output is not None:
+        span.said = _read(span, _reply(span, span.output))
+    span.input = span.output = None
+
+
+def _read(span: Span, items: Iterator[Any]) -> list[Said]:
+    """What cannot be read makes the trace incomplete, and the other messages still count."""
+    messages: list[Said] = []
+    try:
+        for item in items:
+            try:
+                add_messages(messages, read_message(item))
+            except UNREADABLE as error:
+                _note_unreadable(span, error)
+    except UNREADABLE as error:
+        _note_unreadable(span, error)
+    return messages
+
+
+def _note_unreadable(span: Span, error: Exception) -> None:
+    what = str(error) if isinstance(error, UnknownForm) else "a message is in a form that Trapline does not know"
+    if (missing := Missing(what, _KNOWN_FORMS)) not in span.missing:
+        span.missing.append(missing)
+
+
+def add_messages(messages: list[Said], more: list[Said]) -> None:
+    """Some formats give a reply's reasoning, its text and each of its calls as a message of its own."""
+    for message in more:
+        last = messages[-1] if messages and message.role == "assistant" else None
+        if last and last.role == "assistant" and not (message.text and (last.text or last.proposals)):
+            last.text += message.text
+            last.reasoning += message.reasoning
+            last.proposals = [*last.proposals, *message.proposals]
+            last.withheld |= message.withheld
+        else:
+            messages.append(message)
+
+
+def _request(span: Span, request: Any) -> Iterator[Any]:
+    if isinstance(request, list):
+        for item in request:
+            if isinstance(item, list):
+                is_pair = len(item) == 2 and isinstance(item[0], str)
+                yield from [{"role": item[0], "content": item[1]}] if is_pair else _request(span, item)
+            elif _is_schema(item):
+                span.tools += tool_specs(item["content"])
+            else:
+                yield item
+    elif not isinstance(request, dict) or is_message(request):
+        yield request
+    elif request.keys() == {"args", "kwargs"}:
+        yield from _request(span, {"messages": request["args"], **request["kwargs"]})
+    elif request:
+        span.tools = span.tools or tool_specs(
+            request.get("tools") or request.get("functions") or request.get("toolConfig")
+        )
+        span.model = span.model or first_text(request, "model", "modelId")
+        span.sampling = span.sampling or CHAT.sampling(request)
+        span.previous_reply = text_of(RESPONSES.previous_reply(request) or ANTHROPIC.previous_reply(request))
+        if system := next((request[name] for name in _SYSTEM_FIELDS if request.get(name)), None):
+            yield {"role": "system", "content": content_text(system)}
+        if (name := next((name for name in MESSAGE_FIELDS if request.get(name) is not None), None)) is None:
+            raise UnknownForm("a model's input holds no messages")
+        yield from _request(span, request[name])
+
+
+def _is_schema(item: Any) -> bool:
+    """Langfuse appends the tools on offer to the messages."""
+    if not isinstance(item, dict) or not isinstance(content := item.get("content"), dict):
+        return False
+    return (
+        item.get("role") == "tool" and "tool_call_id" not in item and bool({"function", *_SCHEMA_FIELDS} & {*content})
+    )
+
+
+def _reply(span: Span, reply: Any) -> Iterator[Any]:
+    if isinstance(reply, list):
+        if reply and all(isinstance(block, dict) and "type" in block and not is_message(block) for block in reply):
+            reply = [{"role": "assistant", "content": reply}] if "message" not in reply[0] else reply
+        for item in reply:
+            yield from _reply(span, item)
+        return
+    if not isinstance(reply, dict):
+        yield {"role": "assistant", "content": reply}
+        return
+    if "model" in reply:
+        span.reply_id, span.model = span.reply_id or first_text(reply, "id"), first_text(reply, "model") or span.model
+    if reply.get("object") == "response":
+        span.tools = span.tools or tool_specs(reply.get("tools"))
+        span.previous_reply = span.previous_reply or first_text(reply, "previous_response_id")
+    if is_message(reply):
+        yield reply
+    elif "tool_calls" in reply or reply.keys() == {"content"}:
+        yield {"role": "assistant", **reply}
+    elif reply.get("error"):
+        span.error = span.error or text_of(reply["error"])
+    elif "candidates" in reply:
+        yield from ({**(candidate.get("content") or {}), "role": "model"} for candidate in reply["candidates"])
+    elif isinstance(message := reply.get("message"), dict):
+        yield message if is_message(message) else {"role": "assistant", **message}
+    elif name := next((name for name in ("choices", "generations", "output", "messages") if name in reply), None):
+        yield from _reply(span, reply[name] or [])
+    elif reply:
+        yield {"role": "assistant", "content": reply["text"] if "text" in reply else text_of(reply)}
+
+
+def tool_specs(definitions: Any) -> list[ToolSpec]:
+    """Tool schemas as any provider, framework or convention lists them."""
+    definitions = decoded(definitions)
+    if isinstance(definitions, list):
+        return [spec for definition in definitions for spec in tool_specs(definition)]
+    if not isinstance(definitions, dict):
+        return []
+    for name in ("function", "custom", "toolSpec", "tools", "functionDeclarations", "function_declarations"):
+        if definitions.get(name):
+            return tool_specs(definitions[name])
+    if not (name := first_text(definitions, "name")):
+        return []
+    schema = next((definitions[field] for field in _SCHEMA_FIELDS if definitions.get(field)), None)
+    return [ToolSpec(name, first_text(definitions, "description"), decoded(schema))]

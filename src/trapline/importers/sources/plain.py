@@ -1,0 +1,71 @@
+"""What an application writes by itself: lists of messages, or each model call's request and response."""
+
+from typing import Any
+
+from trapline.importers.exchanges import MESSAGE_FIELDS
+from trapline.importers.messages import is_message, read_message
+from trapline.importers.spans import Logged, Span, first_text, seconds
+from trapline.trace.text import CUT_OFF, decoded, is_cut
+from trapline.trace.traces import Feedback
+from trapline.trace.values import digest
+
+_SOURCE = "messages"
+_LIST_FIELDS = ("messages", "contents", "input", "history", "conversation", "items")
+_KNOWN_FIELDS = frozenset(
+    {*MESSAGE_FIELDS, *_LIST_FIELDS, "id", "tools", "model", "system", "instructions", "feedback"}
+)
+
+
+def read(record: Any) -> list[Span] | None:
+    if isinstance(record, list):
+        return [Span("", "", "conversation", _SOURCE, input=record)]
+    if not isinstance(record, dict):
+        return None
+    if "request" in record and ("response" in record or "error" in record):
+        return [_call(record)]
+    for name in _LIST_FIELDS:
+        messages = decoded(record.get(name))
+        if isinstance(messages, list) and (name == "messages" or any(map(is_message, messages))):
+            return [_conversation(record, messages)]
+    if is_message(record):
+        # One message on each line.
+        conversation = Span("", "").describe(record).conversation
+        logged = [Logged(0, message) for message in read_message(record)]
+        span = Span(conversation, "log", "conversation", _SOURCE, logged=logged, local=True, trace_name=conversation)
+        span.conversation = conversation
+        return [span]
+    return None
+
+
+def _conversation(record: dict[str, Any], messages: list[Any]) -> Span:
+    span = Span("", "", "conversation", _SOURCE, trace_name=first_text(record, "id", "trace_id"))
+    span.input, span.output = record | {"messages": messages}, record.get("response") or record.get("output")
+    return span if record.keys() <= {"id", "messages"} else _described(span, record, ("response", "output"))
+
+
+def _call(record: dict[str, Any]) -> Span:
+    name = digest(record)
+    span = Span(first_text(record, "trace_id") or name, name, "model", "calls")
+    span.input, span.output = decoded(record["request"]), decoded(record.get("response"))
+    span.error = first_text(record, "error") or None
+    span.missing = [CUT_OFF] if is_cut(span.input) or is_cut(span.output) else []
+    span.capture = "Log each call's whole request and response."
+    span.trace_name = first_text(record, "trace_id", "id")
+    if isinstance(span.output, dict):
+        span.trace_name = span.trace_name or first_text(span.output, "id")
+    return _described(span, record, ("request", "response", "error"))
+
+
+def _described(span: Span, record: dict[str, Any], content: tuple[str, ...]) -> Span:
+    rest = {name: value for name, value in record.items() if name not in _KNOWN_FIELDS and name not in content}
+    if isinstance(rest.get("metadata"), dict):
+        span.describe(rest.pop("metadata"))
+    span.describe(rest)
+    span.user = span.user or first_text(record, "user")
+    try:
+        span.start = seconds(record.get("timestamp") or record.get("created_at"))
+    except (ValueError, TypeError):
+        span.start = 0  # The field is the application's own, and is kept among the metadata.
+    if (feedback := record.get("feedback")) is not None:
+        span.feedback = [Feedback("feedback", feedback)]
+    return span

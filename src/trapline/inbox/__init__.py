@@ -1,0 +1,1 @@
+"""The store of scanned traces, and the receiver that fills it."""

@@ -1,0 +1,164 @@
+"""The inbox: one SQLite file. It is given redacted data only."""
+
+import os
+import sqlite3
+import time
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from trapline.errors import UsageError
+
+FORMAT_VERSION = 1
+DEFAULT_PATH = Path(".trapline", "inbox.db")
+_APPLICATION_ID = 0x54524150
+_WAIT_SECONDS = 60
+
+_SCHEMA = """
+CREATE TABLE traces (
+    number INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE, id TEXT NOT NULL, source TEXT NOT NULL, started REAL,
+    conversation TEXT NOT NULL, user TEXT NOT NULL, verdict TEXT NOT NULL, score REAL NOT NULL, received REAL NOT NULL
+);
+CREATE INDEX traces_by_id ON traces (id);
+CREATE INDEX traces_by_conversation ON traces (conversation) WHERE conversation != '';
+CREATE TABLE contents (trace INTEGER PRIMARY KEY REFERENCES traces, data BLOB NOT NULL);
+CREATE TABLE memory (
+    trace INTEGER NOT NULL REFERENCES traces, key TEXT NOT NULL, writes INTEGER NOT NULL,
+    PRIMARY KEY (trace, key, writes)
+) WITHOUT ROWID;
+CREATE INDEX memory_by_key ON memory (key);
+CREATE TABLE spans (key TEXT PRIMARY KEY, fingerprints TEXT NOT NULL, data BLOB NOT NULL);
+CREATE TABLE links (link TEXT PRIMARY KEY, key TEXT NOT NULL) WITHOUT ROWID;
+CREATE TABLE positions (address TEXT PRIMARY KEY, since REAL NOT NULL, until REAL NOT NULL)
+"""
+
+
+class Row(NamedTuple):
+    key: str
+    id: str
+    source: str
+    started: float | None
+    conversation: str
+    user: str
+    verdict: str
+    score: float
+    memory: list[tuple[str, bool]]
+    data: bytes
+
+
+class Inbox:
+    """Readers never wait for the writer, and writers take turns. A commit is on disk when it returns."""
+
+    def __init__(self, path: Path, *, create: bool = True) -> None:
+        self.path = path
+        with self._errors():
+            if not path.exists():
+                if not create:
+                    raise UsageError(
+                        f"{path}: there is no inbox here. `trapline scan` or `trapline collect` makes one."
+                    )
+                _make(path)
+            self._db = sqlite3.connect(path, _WAIT_SECONDS, isolation_level=None, check_same_thread=False)
+            self._db.execute("PRAGMA synchronous = FULL")
+            kind, version = (self._one(f"PRAGMA {name}")[0] for name in ("application_id", "user_version"))
+        if kind != _APPLICATION_ID:
+            raise UsageError(f"{path}: this file is no inbox. Choose another --inbox.")
+        if version > FORMAT_VERSION:
+            raise UsageError(f"{path}: format {version} is newer than this Trapline reads. Upgrade Trapline.")
+
+    def close(self) -> None:
+        self._db.close()
+
+    @contextmanager
+    def _errors(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.Error, OSError) as error:
+            cause = getattr(error, "strerror", None) or error
+            raise UsageError(
+                f"{self.path}: the inbox cannot be used ({cause}). Mend that, or choose another --inbox."
+            ) from None
+
+    def _one(self, query: str, *values: Any) -> Any:
+        return self._db.execute(query, values).fetchone()
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        with self._errors():
+            self._db.execute("BEGIN IMMEDIATE")
+            try:
+                yield
+                self._db.commit()
+            finally:
+                self._db.rollback()
+
+    def put(self, row: Row) -> bool:
+        """Returns whether the trace is new. One that is known keeps its number."""
+        db, known = self._db, self._one("SELECT number FROM traces WHERE key = ?", row.key)
+        if known:
+            columns = "id, source, started, conversation, user, verdict, score"
+            db.execute(f"UPDATE traces SET ({columns}) = (?, ?, ?, ?, ?, ?, ?) WHERE number = ?", (*row[1:8], *known))
+            db.execute("UPDATE contents SET data = ?1 WHERE trace = ?2 AND data != ?1", (row.data, *known))
+            db.execute("DELETE FROM memory WHERE trace = ?", known)
+            number = known[0]
+        else:
+            number = db.execute(
+                "INSERT INTO traces VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (*row[:8], time.time())
+            ).lastrowid
+            db.execute("INSERT INTO contents VALUES (?, ?)", (number, row.data))
+        for use in row.memory:
+            db.execute("INSERT OR IGNORE INTO memory VALUES (?, ?, ?)", (number, *use))
+        return not known
+
+    def contents(self) -> Iterator[bytes]:
+        with self._errors():
+            yield from (row[0] for row in self._db.execute("SELECT data FROM contents ORDER BY trace"))
+
+    def fingerprints(self, key: str) -> frozenset[str]:
+        """Those of the original spans from which a trace's stored ones were made."""
+        return frozenset((self._one("SELECT fingerprints FROM spans WHERE key = ?", key) or [""])[0].split())
+
+    def spans(self, key: str) -> bytes:
+        return zlib.decompress(self._one("SELECT data FROM spans WHERE key = ?", key)[0])
+
+    def put_spans(self, key: str, fingerprints: Iterable[str], data: bytes) -> None:
+        """Spans are kept so that those which come later can be joined to them."""
+        self._db.execute("REPLACE INTO spans VALUES (?, ?, ?)", (key, " ".join(fingerprints), zlib.compress(data, 1)))
+
+    def linked(self, links: Iterable[str]) -> str | None:
+        found = (self._one("SELECT key FROM links WHERE link = ?", link) for link in links)
+        return next((row[0] for row in found if row), None)
+
+    def relink(self, key: str, used: Iterable[str], new: Iterable[str]) -> None:
+        self._db.executemany("DELETE FROM links WHERE link = ? AND key = ?", [(link, key) for link in used])
+        self._db.executemany("REPLACE INTO links VALUES (?, ?)", [(link, key) for link in new])
+
+    def position(self, address: str) -> tuple[float, float] | None:
+        """The stretch of time that has been pulled from a server."""
+        with self._errors():
+            return self._one("SELECT since, until FROM positions WHERE address = ?", address)  # type: ignore[no-any-return]
+
+    def save_position(self, address: str, since: float, until: float) -> None:
+        with self.writing():
+            self._db.execute("REPLACE INTO positions VALUES (?, ?, ?)", (address, since, until))
+
+
+def _make(path: Path) -> None:
+    """It is built under another name, so that no other process can meet half an inbox."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if path.parent.name == DEFAULT_PATH.parent.name:
+        (path.parent / ".gitignore").write_text("*\n")
+    draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}")
+    draft.touch(0o600)
+    try:
+        db = sqlite3.connect(draft)
+        marks = f"PRAGMA application_id = {_APPLICATION_ID}; PRAGMA user_version = {FORMAT_VERSION}"
+        db.executescript(f"PRAGMA page_size = 16384; BEGIN; {marks}; {_SCHEMA}; COMMIT; PRAGMA journal_mode = WAL")
+        db.close()
+        os.link(draft, path)
+    except FileExistsError:
+        pass
+    finally:
+        draft.unlink()
