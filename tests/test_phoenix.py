@@ -10,10 +10,12 @@ import pytest
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 from phoenix.client import Client
 
+import trapline
 from trapline.errors import UsageError
 from trapline.importers.servers import Server, connect
 
-from helpers.vendors import STORY, isolate, real_phoenix, wait_for, when
+from helpers.project import wait_until
+from helpers.vendors import STORY, STORY_CALLS, isolate, real_phoenix, scan_from, when
 
 PROGRAM = os.environ.get("TRAPLINE_TEST_PHOENIX")
 pytestmark = pytest.mark.skipif(not PROGRAM, reason="TRAPLINE_TEST_PHOENIX does not name a phoenix program")
@@ -44,13 +46,14 @@ def url(tmp_path_factory):
     ):
         sent = send(http, "openinference_openai_agents", "default", HOUR) + send(http, "pydantic_ai", "default", MONTH)
         other = send(http, "openllmetry_chat", "team a/support", HOUR)
+        other += send(http, "otel_openai_v2_span", "recent", HOUR / 60)
 
         def stored():
             projects = http.get("/v1/projects").json()["data"]
             pages = [http.get(f"/v1/projects/{project['id']}/spans").json()["data"] for project in projects]
             return sum(map(len, pages)) == sent + other
 
-        wait_for(stored)
+        wait_until(stored)
         client, root = Client(http_client=http), next(span for span in saved("spans") if not span["parent_id"])
         verdict = {"annotator_kind": "HUMAN", "score": 0, "sync": True}
         span, trace = root["context"]["span_id"], root["context"]["trace_id"]
@@ -113,3 +116,13 @@ def test_projects_are_found_by_any_name(url):
 def test_the_address_of_a_page_in_the_browser_is_refused(url):
     with pytest.raises(UsageError, match="Check that this is the API's address"):
         connect("phoenix", url=f"{url}/projects")
+
+
+@pytest.mark.parametrize(("project", "in_overlap"), [("default", False), ("recent", True)])
+def test_scan_finds_the_story_and_a_second_pull_adds_nothing(url, tmp_path, project, in_overlap):
+    inbox, options = tmp_path / "inbox.db", ("--url", url, "--project", project)
+    assert scan_from("phoenix", inbox, *options) == [STORY_CALLS]
+    kept = list(trapline.read_inbox(inbox))
+    assert {each.name for each in kept[0].trace.feedback} == (set() if in_overlap else {"thumbs", "resolved"})
+    assert scan_from("phoenix", inbox, *options) == [STORY_CALLS] * in_overlap
+    assert list(trapline.read_inbox(inbox)) == kept

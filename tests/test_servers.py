@@ -10,10 +10,23 @@ from importlib import metadata
 
 import pytest
 
+import trapline
 from trapline.errors import UsageError
 from trapline.importers.servers import Server, connect, line, server
 
-from helpers.vendors import HANG_UP, SECRET, Langfuse, LangSmith, Loopback, free_port, isolate, when
+from helpers.project import cli
+from helpers.vendors import (
+    HANG_UP,
+    SECRET,
+    STORY_CALLS,
+    Langfuse,
+    LangSmith,
+    Loopback,
+    free_port,
+    isolate,
+    scan_from,
+    when,
+)
 
 HOUR = timedelta(hours=1)
 NOW = datetime.now(UTC)
@@ -66,7 +79,7 @@ def vendor(request, monkeypatch):
         for name, value in vendor.env.items():
             monkeypatch.setenv(name, value)
         if vendor.name != "phoenix":
-            vendor.spans = moved(vendor, NOW - HOUR, rename=False)
+            vendor.spans = moved(vendor, NOW - 1.5 * HOUR, rename=False)
         yield vendor
 
 
@@ -365,3 +378,26 @@ print(json.dumps([early, threading.active_count(), sorted(peers), [server.addres
     named = sorted(each.url.removeprefix("http://") for each in (langfuse, langsmith, phoenix))
     assert json.loads(output)[:3] == [[], 1, named]
     assert SECRET not in output
+
+
+@serving(Langfuse, LangSmith)
+def test_scan_finds_the_story_and_goes_on_from_the_saved_position(vendor, tmp_path):
+    inbox, began = tmp_path / "inbox.db", datetime.now(UTC)
+    vendor.spans += moved(vendor, began - HOUR / 60)
+    vendor.rate(vendor.spans[0], NOW - 1.5 * HOUR)
+    assert scan_from(vendor.name, inbox) == [STORY_CALLS] * 2
+    kept = list(trapline.read_inbox(inbox))
+    assert [each.comment for one in kept for each in one.trace.feedback if each.comment] == ["Not my address"]
+    vendor.requests.clear()
+    assert scan_from(vendor.name, inbox) == [STORY_CALLS]
+    assert began - HOUR <= when(vendor.asked(vendor.spans_route)[0][vendor.since_key]) < began
+    assert list(trapline.read_inbox(inbox)) == kept
+
+
+@serving(old_langsmith)
+def test_a_pull_that_fails_keeps_no_position(vendor, tmp_path):
+    inbox, feedback = tmp_path / "inbox.db", vendor.routes.pop("/api/v1/feedback")
+    done = cli("scan", "--from", "langsmith", "--inbox", inbox)
+    assert (done.returncode, "has no /api/v1/feedback" in done.stderr) == (2, True)
+    vendor.routes["/api/v1/feedback"] = feedback
+    assert scan_from("langsmith", inbox) == [STORY_CALLS]

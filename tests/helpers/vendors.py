@@ -26,9 +26,12 @@ from langfuse.api.scores.client import ScoresClient
 from langsmith import schemas
 from langsmith.types import Run, RunQueryV2Params
 
+from helpers.project import cli
+
 STORY = Path(__file__).parents[1] / "fixtures" / "traces" / "story"
 SECRET = "secret-4f9a1c77"
 HANG_UP = "hang up"
+STORY_CALLS = ["read_ticket", "search_kb", "customer_lookup"]
 
 
 def when(text):
@@ -46,6 +49,13 @@ def isolate(monkeypatch):
         if name.startswith(("LANGFUSE_", "LANGSMITH_", "LANGCHAIN_", "PHOENIX_")) or name.lower().endswith("_proxy"):
             monkeypatch.delenv(name)
     monkeypatch.setenv("PHOENIX_DISCOVER_CONFIG", "false")
+
+
+def scan_from(name, inbox, *options):
+    """The calls of each trace that the command prints."""
+    done = cli("scan", "--from", name, "--since", "7d", "--json", "--inbox", inbox, *options)
+    assert done.returncode == 0, done.stderr
+    return [[step["tool"] for step in json.loads(line)["steps"] if step["tool"]] for line in done.stdout.splitlines()]
 
 
 def free_port():
@@ -324,21 +334,20 @@ def real_phoenix(program, folder):
     with log.open("w") as output:
         process = subprocess.Popen([program, "serve"], env=env, cwd=folder, stdout=output, stderr=output)
 
-    def up():
-        assert process.poll() is None, log.read_text()
-        with contextlib.suppress(httpx.TransportError):
-            return httpx.get(f"{url}/healthz", trust_env=False).is_success
-
     try:
-        wait_for(up, seconds=240)
+        # It takes ten seconds, or over a minute on a busy machine.
+        deadline = time.monotonic() + 300
+        while not _is_up(url):
+            assert process.poll() is None and time.monotonic() < deadline, log.read_text()
+            time.sleep(0.2)
         yield url
     finally:
         process.kill()
         process.wait()
 
 
-def wait_for(condition, seconds=60):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline, f"not so after {seconds} seconds"
-        time.sleep(0.2)
+def _is_up(url):
+    try:
+        return httpx.get(f"{url}/healthz", trust_env=False).is_success
+    except httpx.TransportError:
+        return False
