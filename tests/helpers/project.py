@@ -95,7 +95,10 @@ def start_cli(*arguments, **environment):
 
 def cli(*arguments, **environment):
     process = start_cli(*arguments, **environment)
-    stdout, stderr = process.communicate(timeout=120)
+    try:
+        stdout, stderr = process.communicate(timeout=120)
+    finally:
+        process.kill()
     return subprocess.CompletedProcess(process.args, process.returncode, stdout, stderr)
 
 

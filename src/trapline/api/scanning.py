@@ -25,7 +25,7 @@ StrPath = str | os.PathLike[str]
 _MAX_KEPT = 100
 _UNITS = {"m": 60, "h": 3600, "d": 86400, "w": 604800}
 # Spans reach a server some time after they began. What comes twice is kept once.
-_OVERLAP_SECONDS = 900
+_OVERLAP_SECONDS = 3600
 
 
 class Scan:

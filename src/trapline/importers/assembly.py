@@ -1,25 +1,22 @@
-"""Putting a trace's spans together, and naming the evidence that they lack."""
+"""Putting a trace's spans together."""
 
 import heapq
-from collections.abc import Iterator
 from copy import copy
 from itertools import groupby
 
 from trapline.importers import operations
 from trapline.importers.calls import Joined
 from trapline.importers.exchanges import add_messages, read_exchange
+from trapline.importers.gaps import Enclosing, missing_evidence
 from trapline.importers.history import History
 from trapline.importers.journals import journal_trace
 from trapline.importers.messages import is_message
-from trapline.importers.spans import Said, Span, merged
-from trapline.trace.events import Answer, CallResult, Retrieved
-from trapline.trace.text import CUT_OFF, is_cut
-from trapline.trace.traces import Missing, Trace
+from trapline.importers.spans import Span, merged
+from trapline.trace.events import Answer, Retrieved
+from trapline.trace.traces import Trace
 from trapline.trace.values import as_text
 
 _OPERATIONS = ("tool", "retrieval", "memory")
-_EXPORT_ALL = "Export every span of the trace once it has ended, and scan all of its files together."
-_RECORD_CONTENT = "Switch on the recording of inputs and outputs where the trace is made."
 
 
 def prepared(parts: list[Span]) -> list[Span]:
@@ -61,10 +58,11 @@ def assemble(spans: list[Span]) -> Trace | None:
     trace = Trace(
         next((span.trace_name for span in spans if span.trace_name), first.trace), first.source, history.events
     )
-    keys = _play(history, working, spans)
+    enclosing = _enclosing_operations(spans) if len(spans) > 1 else {}
+    keys = _play(history, working, spans, enclosing)
     for span in spans:
         _describe(trace, span)
-    trace.missing = list(dict.fromkeys(_missing(history, working, spans)))
+    trace.missing = list(dict.fromkeys(missing_evidence(history, working, spans, enclosing)))
     for joined in history.calls.all:
         if joined in keys or operations.is_memory_tool(joined.call.tool):
             trace.memory.append(operations.memory_use(joined.call, keys.get(joined, "")))
@@ -90,11 +88,10 @@ def _describe(trace: Trace, span: Span) -> None:
         trace.metadata = span.metadata | trace.metadata
 
 
-def _play(history: History, working: list[Span], spans: list[Span]) -> dict[Joined, str]:
+def _play(history: History, working: list[Span], spans: list[Span], enclosing: Enclosing) -> dict[Joined, str]:
     """Go through the spans as time did. Returns the calls that are known to use memory, with their keys."""
     models = [span for span in working if span.kind in ("model", "conversation")]
     offers_tools = any(span.tools for span in models)
-    enclosing = _enclosing_operations(spans)
     running: list[tuple[float, int, Span]] = []
     calls: dict[str, Joined] = {}
     memory: dict[Joined, str] = {}
@@ -150,10 +147,10 @@ def _close(history: History, models: list[Span], spans: list[Span]) -> None:
             history.events.append(Answer(as_text(joined.call.args)))
 
 
-def _enclosing_operations(spans: list[Span]) -> dict[str, Span | None]:
+def _enclosing_operations(spans: list[Span]) -> Enclosing:
     """For each span, the nearest tool, retriever or store that it ran within."""
     by_id = {span.id: span for span in spans}
-    found: dict[str, Span | None] = {}
+    found: Enclosing = {}
     for span in spans:
         path = []
         while span.id not in found:
@@ -165,57 +162,3 @@ def _enclosing_operations(spans: list[Span]) -> dict[str, Span | None]:
             span = parent
         found.update(dict.fromkeys(path, found[span.id]))
     return found
-
-
-def _missing(history: History, working: list[Span], spans: list[Span]) -> Iterator[Missing]:
-    noted = [missing for span in spans for missing in span.missing]
-    yield from noted
-    models = [span for span in working if span.kind in ("model", "conversation")]
-    blank = [span for span in models if _is_blank(span) and not span.missing]
-    if blank:
-        yield Missing("the content of messages was not recorded", blank[0].capture or _RECORD_CONTENT)
-    # One cause is named, and not each of its effects.
-    if noted or blank:
-        return
-    whole = bool(models) and models[0].kind == "conversation"
-    if not models and not history.has_user_turn:
-        yield Missing("it holds no model call", "Instrument the model's client too. " + _EXPORT_ALL)
-    elif not history.has_user_turn and not any(message.role == "system" for message in models[0].heard):
-        yield Missing("it holds no message of the user", "Record the conversation from its start.")
-    replies = {span.reply_id for span in models}
-    if history.has_orphan_result or any(
-        span.previous_reply and span.previous_reply not in replies for span in models[1:]
-    ):
-        yield Missing("a result or a reply refers to a call that it does not hold", _EXPORT_ALL)
-    fix = "Record each tool's result, and save the conversation once it has ended." if whole else _EXPORT_ALL
-    for joined in history.calls.all:
-        yield from _missing_of_call(history, joined, fix)
-    last = next((event for event in reversed(history.events) if not isinstance(event, Retrieved)), None)
-    has_ended = whole or any(not span.parent and span.end and span.kind in ("", "agent") for span in spans)
-    if isinstance(last, CallResult) and not has_ended:
-        yield Missing("it ends before the model's reply to the last result", _EXPORT_ALL)
-
-
-def _is_blank(span: Span) -> bool:
-    def hides(message: Said) -> bool:
-        return message.withheld and message.role != "tool"  # The tool's own span may have its result.
-
-    if span.kind == "conversation":
-        return any(map(hides, span.heard))
-    return not span.heard or (not span.said and span.error is None) or any(map(hides, (*span.heard, *span.said)))
-
-
-def _missing_of_call(history: History, joined: Joined, fix: str) -> Iterator[Missing]:
-    tool = joined.call.tool
-    schema = history.tools[tool].parameters if tool in history.tools else None
-    needs_arguments = isinstance(schema, dict) and schema.get("required")
-    if joined.result is None:
-        yield Missing(f"a call of {tool} has no result", fix)
-    elif is_cut(joined.result.value, expect_json=False):
-        yield CUT_OFF
-    if not joined.has_arguments and joined.call.args:
-        yield Missing(f"the arguments of a call of {tool} are cut off, or are no JSON object", CUT_OFF.fix)
-    elif not joined.has_arguments and joined.proposal:
-        yield Missing(f"a call of {tool} has no arguments", _RECORD_CONTENT)
-    elif not joined.call.args and needs_arguments and not (joined.result and joined.result.error):
-        yield Missing(f"a call of {tool} has none of its arguments", "Upgrade the instrumentation of streams.")

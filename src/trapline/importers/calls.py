@@ -106,7 +106,11 @@ class Calls:
             return False
         else:
             # Some sources give a call and its result different ids, or none.
-            fitting = (joined for joined in self._unread_in_order if message.tool in ("", joined.call.tool))
+            fitting = (
+                joined
+                for joined in self._unread_in_order
+                if message.tool in ("", joined.call.tool) and _may_be_one(joined.id, message.call_id)
+            )
             if (found := next(fitting, None)) is None:
                 return False
             joined = found
@@ -120,6 +124,15 @@ class Calls:
 
     def knows(self, call_id: str) -> bool:
         return bool(call_id) and call_id in self._unread
+
+
+def _may_be_one(first: str, second: str) -> bool:
+    """Two ids of the same kind, such as call_1 and call_2, are two calls."""
+    return not (first and second) or first == second or _kind_of(first) != _kind_of(second)
+
+
+def _kind_of(call_id: str) -> str:
+    return call_id.partition("_")[0] if "_" in call_id else ""
 
 
 def _keys(proposal: Proposal) -> Iterator[Hashable]:
@@ -139,9 +152,10 @@ def _best(waiting: list[Joined], call_id: str, args: dict[str, Any] | None, *, s
         )
         return bool(call_id) and joined.id == call_id, same and (sure or not joined.was_read), same
 
-    best = max(waiting, key=fit, default=None)
+    fitting = [joined for joined in waiting if _may_be_one(joined.id, call_id)]
+    best = max(fitting, key=fit, default=None)
     if best and not any(fit(best)):
-        best = None if sure else next((joined for joined in waiting if not joined.was_read), None)
+        best = None if sure else next((joined for joined in fitting if not joined.was_read), None)
     if best:
         waiting.remove(best)
     return best

@@ -11,7 +11,7 @@ from trapline.trace.events import Call
 from trapline.trace.text import decoded
 from trapline.trace.traces import MemoryUse
 
-_MEMORY = re.compile(r"memor|remember|recall|(?<![a-z])(?:scratchpad|mem0)", re.I)
+_MEMORY = re.compile(r"memor|remember|recall|(?<![a-z])(?:scratchpad|mem0|notes?(?![a-z]))", re.I)
 _WRITES = re.compile(r"remember|save|store_|write|add|put|set|create|update|upsert|insert|append|manage", re.I)
 _READS = re.compile(r"recall|search|get|read|load|list|retriev|query|fetch|look", re.I)
 _KEY_NAMES = ("namespace", "key", "path", "memory_id", "memory_key", "label", "topic", "id", "name")
@@ -50,10 +50,10 @@ def unwrap_result(span: Span) -> None:
 
 
 def documents(output: Any) -> list[Any]:
-    """A retriever's output as `{text, id, metadata}` for each document."""
+    """A retriever's output as `{text, id, metadata}` for each document. Some record only `id` and `score`."""
     output = decoded(output)
-    if isinstance(output, dict) and len(output) == 1 and isinstance(inner := next(iter(output.values())), list):
-        output = inner
+    if isinstance(output, dict) and isinstance(output.get("documents"), list):
+        output = output["documents"]
     return [_document(decoded(item)) for item in (output if isinstance(output, list) else [output])]
 
 
@@ -62,7 +62,7 @@ def _document(item: Any) -> dict[str, Any]:
         return {"text": text_of(item)}
     item = item["kwargs"] if "lc" in item and isinstance(item.get("kwargs"), dict) else item
     if (name := next((name for name in _TEXT_NAMES if name in item), None)) is None:
-        return {"text": text_of(item)}
+        return item if item.keys() <= {"id", "score"} else {"text": text_of(item)}
     rest = {key: decoded(value) for key, value in item.items() if key not in (name, "type") and value not in (None, {})}
     return {"text": text_of(item[name]), **rest}
 

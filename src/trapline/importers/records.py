@@ -17,7 +17,9 @@ from trapline.trace.values import map_strings, plain
 MAX_RECORD_BYTES = 64 * 2**20
 # Traces repeat themselves, and pack to a hundredth at best. Only filler comes near gzip's own limit of 1,032.
 MAX_EXPANSION = 500
-_FREE_EXPANSION = 8 * 2**20
+_FREE_EXPANSION = 2**20
+# Packed bytes are counted as they are read, so reading far ahead would let a bomb run long.
+_PACKED_STEP = 4096
 _BUFFER = 2**18
 _TOO_LARGE = (
     f"the record is larger than {MAX_RECORD_BYTES // 2**20} MiB. Save one trace or one export request on each line; "
@@ -46,6 +48,7 @@ class _Source(io.RawIOBase):
 
     def __init__(self, stream: IO[bytes], packed: "_Source | None" = None) -> None:
         self.head = self._unread = stream.read(512)
+        self.is_packed = self.head.startswith(b"\x1f\x8b")
         self.count = 0
         self._stream, self._packed = stream, packed
 
@@ -53,7 +56,8 @@ class _Source(io.RawIOBase):
         return True
 
     def readinto(self, buffer: Any) -> int:
-        data = self._unread[: len(buffer)] or self._stream.read1(len(buffer))  # type: ignore[attr-defined]
+        size = min(len(buffer), _PACKED_STEP) if self.is_packed else len(buffer)
+        data = self._unread[:size] or self._stream.read1(size)  # type: ignore[attr-defined]
         self._unread = self._unread[len(data) :]
         self.count += len(data)
         if self._packed and self.count > _FREE_EXPANSION + MAX_EXPANSION * self._packed.count:
@@ -66,7 +70,7 @@ def records(stream: IO[bytes]) -> Iterator[Record]:
     line = 0
     try:
         source = _Source(stream)
-        if source.head.startswith(b"\x1f\x8b"):
+        if source.is_packed:
             source = _Source(gzip.GzipFile(fileobj=source), source)  # type: ignore[arg-type]
         for record in _reader(source.head)(io.BufferedReader(source, _BUFFER)):
             line = record.line
@@ -162,7 +166,9 @@ def _held_values(held: bytearray, first: int) -> Iterator[Record]:
         yield from [Record(first, value) for value in _values(held)]
         return
     except ValueError as error:
-        problem = Record(first + getattr(error, "lineno", 1) - 1, problem=_explain(error))
+        problem = Record(
+            first + min(getattr(error, "lineno", 1) - 1, held.rstrip().count(b"\n")), problem=_explain(error)
+        )
     lines = held.splitlines()
     if len(lines[0].strip()) <= 2:
         yield problem  # It is pretty-printed.

@@ -6,10 +6,11 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 import msgspec
+from msgspec.structs import replace
 
 from trapline.importers.assembly import prepared
 from trapline.importers.files import FAULTS, malformed
-from trapline.importers.spans import Said, Span
+from trapline.importers.spans import Said, Span, merged
 from trapline.trace.values import digest
 
 # Shorter ids, such as call_0, are used again in every conversation.
@@ -70,8 +71,10 @@ class Spool:
             except FAULTS as error:
                 self._problem(f"{place}: {malformed(error)}.")
                 continue
-            if len(spans) == 1 and spans[0].kind == "model" and not spans[0].parent:
-                self._add_call(place, spans[0])
+            # What has no name is no span, but a record about the trace.
+            real = [span for span in spans if span.kind or span.name or span.logged]
+            if len(real) == 1 and real[0].kind == "model" and not real[0].parent:
+                self._add_call(place, merged([*(replace(span, id=real[0].id) for span in spans)])[0])
             else:
                 yield Group(trace, place, spans)
         yield from self._conversations()

@@ -3,7 +3,7 @@
 from typing import Any
 
 from trapline.importers.sources.conventions import interpret
-from trapline.importers.sources.flattened import flatten
+from trapline.importers.sources.flattened import flatten, nested
 from trapline.importers.spans import Span, first_text, seconds
 from trapline.trace.traces import Feedback
 
@@ -26,9 +26,11 @@ def read(record: dict[str, Any]) -> list[Span] | None:
     else:
         return None
     attributes = flatten(attributes)
+    for name in ("mlflow.spanInputs", "mlflow.spanOutputs"):
+        attributes[name] = attributes.get(name) or nested(attributes, name)
     if record.get("span_kind") not in (None, "UNKNOWN"):
         # Phoenix also gives a kind to spans of other conventions, and leaves their attributes as they are.
-        has_own = any(key.startswith(("gen_ai.", "langfuse.", "mlflow.")) for key in attributes)
+        has_own = any(key.startswith(("gen_ai.", "langfuse.", "mlflow.spanType")) for key in attributes)
         if not has_own:
             attributes.setdefault("openinference.span.kind", record["span_kind"])
     span = Span(

@@ -8,6 +8,7 @@ from trapline.importers.sources.flattened import listed
 from trapline.importers.spans import Kind, Logged, Span, first_text
 from trapline.trace.text import CUT_OFF, decoded, is_cut
 from trapline.trace.traces import Feedback, Missing
+from trapline.trace.values import parse_json
 
 _SOURCE = "genai"
 _KINDS: dict[str, Kind] = {
@@ -75,6 +76,8 @@ def from_attributes(span: Span, attributes: dict[str, Any]) -> None:
             "traceloop.entity.output",
         )
         span.output = value(*results, may_be_text=True)
+        if "traceloop.entity.output" in attributes and str(span.output).startswith('"'):
+            span.output = parse_json(span.output) or span.output
         _unwrap_entity(span)
     elif span.kind == "retrieval":
         span.input = value(

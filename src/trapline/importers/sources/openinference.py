@@ -20,6 +20,8 @@ def from_attributes(span: Span, attributes: dict[str, Any]) -> None:
     span.input, span.output = (_value(span, attributes, side) for side in ("input", "output"))
     if span.kind == "model":
         _model(span, attributes)
+    elif span.kind == "tool" and span.name.startswith("handoff") and "tool.name" not in attributes:
+        span.kind = ""  # The model's own call of the hand-off is the step.
     elif span.kind == "tool":
         span.name = first_text(attributes, "tool.name") or span.name
         span.call_id = first_text(attributes, "tool.id", "tool_call.id") or first_text(span.metadata, "lc_tool_call_id")

@@ -18,7 +18,8 @@ _KNOWN_FIELDS = frozenset(
 
 def read(record: Any) -> list[Span] | None:
     if isinstance(record, list):
-        return [Span("", "", "conversation", _SOURCE, input=record)]
+        last = record[-1] if record and isinstance(record[-1], dict) else {}
+        return [Span("", "", "conversation", _SOURCE, input=record, conversation=first_text(last, "conversation_id"))]
     if not isinstance(record, dict):
         return None
     if "request" in record and ("response" in record or "error" in record):

@@ -1,0 +1,86 @@
+"""Naming the evidence that a trace lacks, and the setting that would keep it."""
+
+from collections.abc import Iterator
+
+from trapline.importers import operations
+from trapline.importers.calls import Joined
+from trapline.importers.history import History
+from trapline.importers.spans import Said, Span
+from trapline.trace.events import CallResult, Retrieved
+from trapline.trace.text import CUT_OFF, is_cut
+from trapline.trace.traces import Missing
+
+Enclosing = dict[str, Span | None]
+
+_EXPORT_ALL = "Export every span of the trace once it has ended, and scan all of its files together."
+_RECORD_CONTENT = "Switch on the recording of inputs and outputs where the trace is made."
+_RECORD_DOCUMENTS = "Add each document's `content` to gen_ai.retrieval.documents, or retrieve within a tool."
+
+
+def missing_evidence(
+    history: History, working: list[Span], spans: list[Span], enclosing: Enclosing
+) -> Iterator[Missing]:
+    noted = [missing for span in spans for missing in span.missing]
+    yield from noted
+    models = [span for span in working if span.kind in ("model", "conversation")]
+    blank = [span for span in models if _is_blank(span) and not span.missing]
+    if blank:
+        yield Missing("the content of messages was not recorded", blank[0].capture or _RECORD_CONTENT)
+    # One cause is named, and not each of its effects.
+    if noted or blank:
+        return
+    whole = bool(models) and models[0].kind == "conversation"
+    if not models and not history.has_user_turn:
+        yield Missing("it holds no model call", "Instrument the model's client too. " + _EXPORT_ALL)
+    elif not history.has_user_turn and not any(message.role == "system" for message in models[0].heard):
+        yield Missing("it holds no message of the user", "Record the conversation from its start.")
+    within = {name for name, outer in enclosing.items() if outer}
+    replies = {span.reply_id for span in models}
+    if history.has_orphan_result or any(
+        span.previous_reply and span.previous_reply not in replies for span in models[1:]
+    ):
+        yield Missing("a result or a reply refers to a call that it does not hold", _EXPORT_ALL)
+    if models and any(joined.id and not joined.proposal for joined in history.calls.all):
+        yield Missing("a tool ran, and the reply that asked for it is not there", _EXPORT_ALL)
+    fix = "Record each tool's result, and save the conversation once it has ended." if whole else _EXPORT_ALL
+    for joined in history.calls.all:
+        yield from _missing_of_call(history, joined, fix)
+    if any(_lacks_documents(span) for span in working if span.kind == "retrieval" and span.id not in within):
+        yield Missing("the text of retrieved documents was not recorded", _RECORD_DOCUMENTS)
+    last = next((event for event in reversed(history.events) if not isinstance(event, Retrieved)), None)
+    # Only a transcript can show that a tool ended the run, and that the last model call was not lost.
+    has_ended = whole or any(
+        span.heard and span.heard[-1].role == "tool" for span in spans if span.kind in ("", "agent")
+    )
+    if isinstance(last, CallResult) and not has_ended:
+        yield Missing("it ends before the model's reply to the last result", _EXPORT_ALL)
+
+
+def _lacks_documents(span: Span) -> bool:
+    """Without their text, they cannot be told from the user's words in the prompt that they were pasted into."""
+    return span.output is not None and any("text" not in item for item in operations.documents(span.output))
+
+
+def _is_blank(span: Span) -> bool:
+    def hides(message: Said) -> bool:
+        return message.withheld and message.role != "tool"  # The tool's own span may have its result.
+
+    if span.kind == "conversation":
+        return any(map(hides, span.heard))
+    return not span.heard or (not span.said and span.error is None) or any(map(hides, (*span.heard, *span.said)))
+
+
+def _missing_of_call(history: History, joined: Joined, fix: str) -> Iterator[Missing]:
+    tool = joined.call.tool
+    schema = history.tools[tool].parameters if tool in history.tools else None
+    needs_arguments = isinstance(schema, dict) and schema.get("required")
+    if joined.result is None:
+        yield Missing(f"a call of {tool} has no result", fix)
+    elif is_cut(joined.result.value, expect_json=False):
+        yield CUT_OFF
+    if not joined.has_arguments and joined.call.args:
+        yield Missing(f"the arguments of a call of {tool} are cut off, or are no JSON object", CUT_OFF.fix)
+    elif not joined.has_arguments and joined.proposal:
+        yield Missing(f"a call of {tool} has no arguments", _RECORD_CONTENT)
+    elif not joined.call.args and needs_arguments and not (joined.result and joined.result.error):
+        yield Missing(f"a call of {tool} has none of its arguments", "Upgrade the instrumentation of streams.")
