@@ -74,7 +74,9 @@ def _missing_of_call(history: History, joined: Joined, fix: str) -> Iterator[Mis
     tool = joined.call.tool
     schema = history.tools[tool].parameters if tool in history.tools else None
     needs_arguments = isinstance(schema, dict) and schema.get("required")
-    if joined.result is None:
+    if not tool:
+        yield Missing("a call does not name its tool", _RECORD_CONTENT)
+    elif joined.result is None:
         yield Missing(f"a call of {tool} has no result", fix)
     elif is_cut(joined.result.value, expect_json=False):
         yield CUT_OFF

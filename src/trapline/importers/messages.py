@@ -71,7 +71,7 @@ def read_message(item: Any) -> list[Said]:
 
 
 def _role(name: Any) -> str | None:
-    return _ROLES.get(name) or _ROLES.get(name.removesuffix("Chunk").removesuffix("Message").lower())
+    return _ROLES.get(name) or _ROLES.get(name.strip().removesuffix("Chunk").removesuffix("Message").lower())
 
 
 def from_reply(reply: ModelReply) -> Said:
