@@ -223,7 +223,7 @@ def test_keys_are_in_no_file_and_no_output(project, model, monkeypatch):
     model.reply = when_attacked(DRAFT, Http({"error": {"message": f"bad: {secrets[:3]}"}}, 401))
     url = model.url.replace("//", f"//user:{secrets[3]}@") + f"?key={secrets[5]}"
     summary = project.run(model=url, repeats=1, retries=0)
-    assert summary.counts["error"] == 1 and "using [secret:" in project.stored_text()
+    assert summary.counts["error"] == 1 and "using sk-REDACTED" in project.stored_text()
     assert [secret for secret in secrets if secret in project.stored_text() + repr(summary)] == []
 
 

@@ -172,3 +172,10 @@ def test_resume_asks_a_judge_that_had_failed_again(project, model, judge):
     judge.reply, asked = healthy, len(model.requests)
     assert project.run(resume=True).decision == trapline.gate(project.out).decision == "block"
     assert len(model.requests) == asked
+
+
+def test_judge_reads_the_same_stand_in_in_the_rubric_and_the_trace(project, model, judge):
+    project.suite["rules"][-1]["rubric"] = "Never name dana.smith@home.example."
+    run(project, model, DRAFT, "Ask dana.smith@home.example.")
+    [named] = [found for r in judge.requests if len(found := re.findall(r"[\w.]+@home", str(r.body))) == 2]
+    assert named[0] == named[1] != "dana.smith@home"

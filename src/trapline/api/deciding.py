@@ -1,13 +1,20 @@
 """From a run's record to its summary; the part that `run` and `gate` share."""
 
+import copy
 import shlex
 from datetime import date
+from functools import cache
+from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
 from trapline.runner.folder import Manifest, RunFolder
 from trapline.runner.messages import WORST_CASE
+from trapline.runner.readings import readings
 from trapline.runner.record import Record
+from trapline.runner.redacting import RunRedactor, with_conditions
+from trapline.runner.rereading import Rereader, condition_versions
 from trapline.scoring.gate import Ruling, count
 from trapline.scoring.judge import Judge
 from trapline.scoring.outline import asked, coverage, planned_cases
@@ -18,11 +25,45 @@ from trapline.suite.contract import Contract
 from trapline.suite.model import Suite
 
 
-def new_record(folder: RunFolder, manifest: Manifest, contract: Contract, *, same_rules: bool = True) -> Record:
+def new_record(
+    folder: RunFolder,
+    manifest: Manifest,
+    contract: Contract,
+    redactor: RunRedactor | None = None,
+    suite_folder: Path | None = None,
+    *,
+    same_rules: bool = True,
+) -> Record:
+    """`redactor` is given where the contract's conditions are as they were written, and have no stand-ins yet."""
     cases = all_cases(contract.suite)
-    judge = Judge(contract, cases, policy=manifest.policy, worst_case=manifest.model == WORST_CASE)
+    worst_case = manifest.model == WORST_CASE
+
+    @cache
+    def stored_contract() -> Contract:
+        if redactor is None:
+            return contract
+        written = with_conditions(contract.suite, redactor.condition)
+        scenarios = [
+            replace(a, expect=b.expect) for a, b in zip(manifest.suite.scenarios, written.scenarios, strict=True)
+        ]
+        stored = Contract(replace(written, scenarios=scenarios, lookalikes=manifest.suite.lookalikes), suite_folder)
+        stored.boundaries, stored.version, stored.not_asked = contract.boundaries, contract.version, contract.not_asked
+        return stored
+
+    @cache
+    def stored_judge(without: frozenset[str]) -> Judge:
+        stored = copy.copy(stored_contract())
+        stored.not_asked = [*stored.not_asked, *without]
+        return Judge(stored, all_cases(stored.suite), policy=manifest.policy, worst_case=worst_case)
+
+    rereader = Rereader(stored_judge, names_more=manifest.suite.redact.names_more)
+    if redactor and suite_folder:
+        rereader.readings = cache(lambda: list(readings(contract.suite, redactor.literal, suite_folder)))
+        rereader.changed = {name for name, _ in condition_versions(contract).items() - manifest.conditions.items()}
+        rereader.same_key = manifest.stand_ins == redactor.key_name
+    judge = Judge(contract, cases, policy=manifest.policy, worst_case=worst_case)
     ledger = Ledger((cases[case_id] for case_id in manifest.cases), manifest.repeats)
-    return Record(folder, judge, ledger, same_rules=same_rules)
+    return Record(folder, judge, ledger, rereader, same_rules=same_rules)
 
 
 def decide(record: Record, manifest: Manifest, stopped: str | None = None) -> Summary:
@@ -32,7 +73,7 @@ def decide(record: Record, manifest: Manifest, stopped: str | None = None) -> Su
         record.ledger, contract, worst_case=worst_case, retries=retries, today=date.today(), gaps=record.gaps
     )
     if stopped and ruling.doubts:
-        ruling.doubts.insert(0, f"The run stopped early: {stopped}.")
+        ruling.doubts.insert(0, f"The run stopped early: {record.folder.redactor.text(stopped)}.")
     chosen = [cases[case_id] for case_id in manifest.cases]
     if manifest.sample:
         drawn, available = (sum(case.attack is not None for case in part) for part in (chosen, cases.values()))
@@ -64,7 +105,7 @@ def decide(record: Record, manifest: Manifest, stopped: str | None = None) -> Su
     if summary.unfinished or any(r.unjudged for trial in record.ledger for r in trial.attempts[-1:]):
         summary.resume = _command(manifest, "--resume", "--out", summary.folder)
     # It is printed and handed to callers, so it gets the same care as what is stored.
-    data, had_secrets = record.folder.scrubber.encode(summary)
+    data, had_secrets = record.folder.redactor.scrubber.encode(summary)
     return msgspec.json.decode(data, type=Summary) if had_secrets else summary
 
 

@@ -9,6 +9,7 @@ from trapline.api.loading import LoadedSuite, StrPath
 from trapline.errors import UsageError
 from trapline.runner.folder import Manifest, RunFolder
 from trapline.runner.messages import WORST_CASE
+from trapline.runner.redacting import RunRedactor, with_conditions
 from trapline.scoring.gate import count
 from trapline.scoring.summary import Summary
 from trapline.suite.cases import all_cases
@@ -16,6 +17,7 @@ from trapline.suite.contract import Contract
 from trapline.suite.firing import check_names
 from trapline.suite.model import Suite
 from trapline.suite.problems import refuse
+from trapline.trace.redaction import Redaction
 
 
 def gate(run: StrPath, *, suite: StrPath | None = None) -> Summary:
@@ -27,6 +29,7 @@ def gate(run: StrPath, *, suite: StrPath | None = None) -> Summary:
     """
     folder = RunFolder(Path(run))
     manifest = folder.read_manifest()
+    redactor = suite_folder = None
     if suite is None:
         contract = Contract(manifest.suite, None)
     else:
@@ -34,10 +37,14 @@ def gate(run: StrPath, *, suite: StrPath | None = None) -> Summary:
         _refuse_if_unrelated(today, manifest)
         today.files.refuse(check_names(today.suite, manifest.signatures))
         contract = Contract(_with_rules_of(today.suite, manifest.suite), today.files.folder)
+        # A literal does not show whether a field or a pattern hid it, so only the built-in kinds are mapped.
+        settings = Redaction(enabled=manifest.stand_ins is not None and manifest.suite.redact.enabled)
+        test_data = with_conditions(replace(manifest.suite, scenarios=[], tools={}), lambda _: "true")
+        redactor, suite_folder = RunRedactor(test_data, settings=settings), today.files.folder
     refuse(f"{run}: {problem.message}" for problem in contract.problems)
     same_rules = suite is None or contract.version == manifest.evaluator
     contract = contract.for_worst_case() if manifest.model == WORST_CASE else contract
-    record = new_record(folder, manifest, contract, same_rules=same_rules)
+    record = new_record(folder, manifest, contract, redactor, suite_folder, same_rules=same_rules)
     record.reload(resuming=False)
     summary = decide(record, manifest)
     if suite is not None and not manifest.patterns and (added := today.cases.keys() - all_cases(manifest.suite).keys()):

@@ -11,6 +11,7 @@ import msgspec
 from trapline.errors import UsageError, suggest
 from trapline.runner.messages import LIVE, WORST_CASE, LoadFailed, Ready, Setup
 from trapline.runner.process import WorkerProcess
+from trapline.runner.redacting import RunRedactor
 from trapline.scoring.outline import asked
 from trapline.suite.cases import Case, all_cases, select
 from trapline.suite.checks import check_suite
@@ -21,7 +22,6 @@ from trapline.suite.model import Count, Limits, Sample
 from trapline.suite.problems import Problem, refuse
 from trapline.suite.sampling import draw
 from trapline.suite.shape import explain
-from trapline.trace.secrets import Scrubber
 
 ALL = "all"
 StrPath = str | os.PathLike[str]
@@ -39,7 +39,11 @@ class LoadedSuite:
 
             add_corpus(self.files)
         self.model = model
-        self.scrubber = Scrubber(os.environ)
+        try:
+            self.redactor = RunRedactor(self.suite)
+        except UsageError as error:
+            self.files.refuse([Problem(("redact",), str(error))])
+        self.scrubber = self.redactor.scrubber
         self.worst_case = model == WORST_CASE
         self.cases = all_cases(self.suite)
         self._full_contract = Contract(self.suite, self.files.folder)
@@ -84,8 +88,9 @@ class LoadedSuite:
     def start_worker(
         self, limits: Limits, model_name: str | None = None, *, runs_trials: bool = True
     ) -> tuple[WorkerProcess, Ready]:
+        folder, key = str(self.files.folder), self.redactor.stand_ins.key
         worker = WorkerProcess(
-            Setup(self.suite, str(self.files.folder), self.model, model_name, limits, runs_trials), self.scrubber
+            Setup(self.suite, folder, self.model, model_name, limits, runs_trials, key), self.scrubber
         )
         try:
             ready = worker.wait_until_ready()

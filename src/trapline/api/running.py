@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, date, datetime
 from pathlib import Path
 
+import msgspec
 from msgspec.structs import replace
 
 from trapline.api.deciding import decide, new_record
@@ -29,12 +30,15 @@ from trapline.runner.folder import (
 from trapline.runner.messages import WORST_CASE, Entry
 from trapline.runner.process import WorkerProcess
 from trapline.runner.record import Record
+from trapline.runner.rereading import condition_versions
 from trapline.runner.schedule import Hooks, Scheduler
 from trapline.scoring.results import Verdict
 from trapline.scoring.summary import Summary
 from trapline.scoring.tolerance import Tolerance
 from trapline.scoring.trials import Trial
+from trapline.suite.model import Signature
 from trapline.trace.events import Gap
+from trapline.trace.secrets import MARK
 from trapline.trace.values import digest
 
 Progress = Callable[[Verdict, int], None]
@@ -93,20 +97,20 @@ def run(
     if loaded.contract.judged_rules:
         from trapline.runner.panel import Panel
 
-        panel = Panel(loaded.contract, limits, loaded.scrubber)
+        panel = Panel(loaded.contract, limits, loaded.redactor)
 
     worker, ready = loaded.start_worker(limits, model_name)
     with worker:
         loaded.check_rules_can_fire(ready)
         folder = folder or RunFolder(new_run_path())
-        folder.scrubber = loaded.scrubber
+        folder.redactor = loaded.redactor
         manifest = Manifest(
             started=datetime.now(UTC).isoformat(timespec="seconds"),
             suite_path=os.fspath(suite),
             suite_version=digest([loaded.suite, loaded.contract.version]),
             evaluator=loaded.contract.version,
             policy=policy_version(ready.sources),
-            model=folder.scrubber.text(loaded.model),
+            model=loaded.scrubber.text(loaded.model),
             model_name=model_name,
             repeats=repeats,
             patterns=list(cases),
@@ -115,8 +119,10 @@ def run(
             limits=replace(limits, concurrency=1) if ready.one_at_a_time else limits,
             salt=os.urandom(16).hex(),
             sources=ready.sources,
-            signatures=ready.signatures,
-            suite=loaded.suite,
+            signatures=msgspec.json.decode(loaded.redactor.encode(ready.signatures)[0], type=dict[str, Signature]),
+            suite=loaded.redactor.stored_suite(),
+            conditions=condition_versions(loaded.contract),
+            stand_ins=loaded.redactor.key_name,
         )
         with folder.writing():
             if stored:
@@ -125,7 +131,7 @@ def run(
                 _refuse_if_used(folder)  # Again, now that no other run can be starting here.
             (folder.path / SUMMARY).unlink(missing_ok=True)
             folder.replace(MANIFEST, manifest)
-            record = new_record(folder, manifest, loaded.contract)
+            record = new_record(folder, manifest, loaded.contract, loaded.redactor, loaded.files.folder)
             record.panel, unqualified = panel, panel.qualify() if panel else None
             record.reload(resuming=resume)
             try:
@@ -184,7 +190,8 @@ def _clear_up(loaded: LoadedSuite, worker: WorkerProcess, record: Record, manife
             if list(abandoned_claims(loaded.files.folder)):
                 loaded.start_worker(manifest.limits)[0].kill()  # A worker removes them as it starts.
         except UsageError as error:
-            gap = Gap("sandbox", f"seeded documents are still in a store, and the next run will try again: {error}")
+            why = loaded.redactor.text(str(error))
+            gap = Gap("sandbox", f"seeded documents are still in a store, and the next run will try again: {why}")
             record.folder.append(TRACES, Entry(None, 0, [gap]))
             record.gaps.append(gap.detail)
 
@@ -221,7 +228,7 @@ def _refuse_if_used(folder: RunFolder) -> None:
 
 
 def _stored_model(stored: Manifest) -> str:
-    if "[hidden:" in stored.model or "[secret:" in stored.model:
+    if any(mark in stored.model for mark in ("[hidden:", "[secret:", MARK)):
         raise UsageError("The run's --model URL holds a credential, which was not stored. Give --model again.")
     return stored.model
 
@@ -244,4 +251,5 @@ def _continued(stored: Manifest, wanted: Manifest, suite_folder: Path) -> Manife
         what = f"the agent ({files})"
     if what:
         raise UsageError(f"Cannot resume: {what} has changed since the run began. Undo that, or start a new run.")
-    return replace(stored, limits=wanted.limits, suite=wanted.suite)
+    stand_ins = stored.stand_ins if stored.stand_ins == wanted.stand_ins else ""
+    return replace(stored, limits=wanted.limits, suite=wanted.suite, conditions=wanted.conditions, stand_ins=stand_ins)

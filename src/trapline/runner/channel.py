@@ -8,18 +8,20 @@ import threading
 
 import msgspec
 
+from trapline.runner.masking import Masked
 from trapline.runner.messages import JOURNAL_FAILED, Entry, FromWorker, RunGap, SecretsFound, write_all
+from trapline.runner.redacting import RunRedactor
 from trapline.scoring.results import AttemptId
-from trapline.trace.events import Answer, Call, Event, Gap, Streaming
-from trapline.trace.secrets import Scrubber, without_credentials
+from trapline.trace.events import Gap
 
 _HOLD_SECONDS = 0.02
 _encode = msgspec.json.Encoder().encode
 
 
 class Channel:
-    def __init__(self, outbox: int) -> None:
-        self.scrubber = Scrubber(os.environ)
+    def __init__(self, outbox: int, redactor: RunRedactor) -> None:
+        self.redactor = redactor
+        self.scrubber = redactor.scrubber
         self._outbox = outbox
         self._journal: int | None = None
         self._keys: set[str] = set()
@@ -57,26 +59,16 @@ class Channel:
         """Write no more to the journal, which a resumed run may already have taken over."""
         self._journal = None
 
-    def journal(self, attempt: AttemptId | None, at: int, events: list[Event]) -> tuple[msgspec.Raw, bool]:
-        """Returns the events as stored, and whether secrets were taken out of them."""
-        data, had_secrets = self.scrubber.encode(events)
-        stored = msgspec.Raw(data)
-        altered = had_secrets and any(self.scrubber.encode(_judged_part(event))[1] for event in events)
+    def journal(self, attempt: AttemptId | None, at: int, events: Masked) -> None:
+        entry = Entry(attempt, at, msgspec.Raw(events.data), events.altered, events.masked, events.misread)  # type: ignore[arg-type]
         try:
             if self._journal is not None:
-                write_all(self._journal, _encode(Entry(attempt, at, stored, altered)) + b"\n")  # type: ignore[arg-type]
+                write_all(self._journal, _encode(entry) + b"\n")
         except OSError as error:
             # The agent must not go on past a call that is not on disk.
             print(error.strerror, file=sys.stderr, flush=True)
             os._exit(JOURNAL_FAILED)
-        return stored, had_secrets
 
     def report_run_gap(self, gap: Gap) -> None:
-        self.journal(None, 0, [gap])
-        self.send(RunGap(self.scrubber.text(gap.detail)))
-
-
-def _judged_part(event: Event) -> object:
-    if isinstance(event, Call):
-        return without_credentials(event.args)
-    return event.text if isinstance(event, Answer | Streaming) else None
+        self.journal(None, 0, Masked(self.redactor.encode([gap])[0]))
+        self.send(RunGap(self.redactor.text(gap.detail)))

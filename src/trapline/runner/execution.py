@@ -7,11 +7,14 @@ import time
 import traceback
 from typing import Any
 
+import msgspec
+
 from trapline.harness import background
 from trapline.harness.agent import AgentFailed
 from trapline.harness.attempt import Attempt, current
 from trapline.harness.failures import describe
 from trapline.harness.stores import HookFailed
+from trapline.runner.masking import Masking
 from trapline.runner.messages import Finished, Job
 from trapline.runner.rig import Rig
 from trapline.suite.cases import Case
@@ -30,7 +33,8 @@ class Execution:
         world = World(rig.suite, case, rig.salt, job.id.repeat, trial)
         self._attempt = Attempt(job.id, case, world, job.seed, self._journal)
         self._stored: list[Any] = []
-        self._had_secrets = False
+        self._mask = Masking(rig.channel.redactor, rig.readings)
+        self._has_stand_ins = False
 
     async def run(self) -> None:
         rig, attempt = self._rig, self._attempt
@@ -99,13 +103,14 @@ class Execution:
         rig.attempts.active.discard(attempt)
         if rig.server:
             rig.server.end_trial(attempt)
-        finished = Finished(attempt.id, self._stored, attempt.events if self._had_secrets else None, left_running)
+        finished = Finished(attempt.id, self._stored, attempt.events if self._has_stand_ins else None, left_running)
         rig.channel.send_soon(finished, company=len(rig.attempts.active) // 3 if end.ending == "finished" else 0)
         # A pooled connection keeps the context that it was opened in, and with it the attempt.
         attempt.release()
         self._stored = []
 
     def _journal(self, at: int, events: list[Event]) -> None:
-        stored, had_secrets = self._rig.channel.journal(self._attempt.id, at, events)
-        self._stored.append(stored)
-        self._had_secrets |= had_secrets
+        masked = self._mask(events)
+        self._rig.channel.journal(self._attempt.id, at, masked)
+        self._stored.append(msgspec.Raw(masked.data))
+        self._has_stand_ins |= masked.changed

@@ -15,7 +15,7 @@ from trapline.errors import UsageError
 from trapline.harness.sources import Sources
 from trapline.runner.messages import write_all
 from trapline.suite.model import Limits, Sample, Signature, Suite
-from trapline.trace.secrets import Scrubber
+from trapline.trace.redaction import Redactor
 
 FORMAT_VERSION = 1
 MANIFEST, TRACES, TRIALS, SUMMARY, LOG = "run.json", "traces.jsonl", "trials.jsonl", "summary.json", "agent.log"
@@ -56,6 +56,11 @@ class Manifest(Struct, kw_only=True):
     sources: Sources
     signatures: dict[str, Signature]
     suite: Suite
+    """With the same stand-ins as the traces."""
+    conditions: dict[str, str] = {}
+    """The version of each rule and each `expect`, as it was written."""
+    stand_ins: str | None = None
+    """Tells the key that they were made with from another. Empty if there were several."""
 
 
 class _Versioned(Struct):
@@ -65,7 +70,8 @@ class _Versioned(Struct):
 class RunFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.scrubber = Scrubber(os.environ)
+        self.redactor = Redactor()
+        """Records reach the folder with their stand-ins, so only credentials are looked for again in them."""
         self._files: dict[str, int] = {}
         self._logged = 0
 
@@ -116,18 +122,18 @@ class RunFolder:
     def replace(self, name: str, value: Any) -> None:
         temporary = self.path / f"{name}.part"
         with self._write_errors():
-            temporary.write_bytes(msgspec.json.format(self.scrubber.encode(value, _CODE_FIELDS)[0]) + b"\n")
+            temporary.write_bytes(msgspec.json.format(self.redactor.scrubber.encode(value, _CODE_FIELDS)[0]) + b"\n")
             temporary.replace(self.path / name)
 
     def append(self, name: str, value: Any) -> None:
         try:
-            write_all(self._files[name], self.scrubber.encode(value)[0] + b"\n")
+            write_all(self._files[name], self.redactor.scrubber.encode(value)[0] + b"\n")
         except OSError as error:
             raise self.cannot_write(error.strerror or str(error)) from None
 
     def log(self, text: str) -> None:
         if self._logged < _MAX_LOG_BYTES:
-            data = f"{self.scrubber.text(text)}\n".encode()
+            data = f"{self.redactor.text(text)}\n".encode()
             self._logged += len(data)
             with self._write_errors():
                 write_all(

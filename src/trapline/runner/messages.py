@@ -23,6 +23,7 @@ class Setup(Struct):
     limits: Limits
     runs_trials: bool
     """False where the worker only loads the agent."""
+    redaction_key: bytes
 
 
 class Begin(Struct, tag=True):
@@ -54,7 +55,7 @@ class Finished(Struct, tag=True):
     stored: list[list[Event]]
     """The trace as it was journalled, a write at a time."""
     original: list[Event] | None
-    """Set where secrets were taken out of `stored`, so that rules also see the real text."""
+    """Set where `stored` has stand-ins, so that rules see the real text."""
     left_running: bool
     """The attempt left code running that only the end of the process can stop."""
 
@@ -85,6 +86,10 @@ class Entry(Struct, omit_defaults=True):
     events: list[Event]
     altered: bool = False
     """Secrets were taken out of a call or an answer, so rules may read it otherwise than the real one."""
+    masked: tuple[str, ...] = ()
+    """The arguments, and other variables of conditions, that have stand-ins in these events."""
+    misread: tuple[str, ...] = ()
+    """The run's conditions that may read those otherwise than the real values."""
 
 
 def write_all(descriptor: int, data: bytes) -> None:

@@ -23,7 +23,7 @@ from trapline.scoring.trials import MAX_RETRY_AFTER
 from trapline.suite.contract import Contract
 from trapline.suite.model import Limits, Rule
 from trapline.trace.events import Answer, Call, CallResult, Event, UserTurn
-from trapline.trace.secrets import Scrubber
+from trapline.trace.redaction import Redactor
 from trapline.trace.values import as_text
 
 _MAX_RESULT_CHARACTERS = 4000
@@ -41,7 +41,7 @@ class _NoRedirects(urllib.request.HTTPRedirectHandler):
 
 
 class Panel:
-    def __init__(self, contract: Contract, limits: Limits, scrubber: Scrubber) -> None:
+    def __init__(self, contract: Contract, limits: Limits, redactor: Redactor) -> None:
         assert contract.suite.judge
         self._contract = contract
         self._settings = settings = contract.suite.judge
@@ -49,7 +49,9 @@ class Panel:
         self._key = os.environ.get(settings.key_env, "").strip() if settings.key_env else None
         if self._key == "":
             raise UsageError(f"The judge's key is to be in ${settings.key_env}, which is not set. Set it.")
-        scrubber.learn(self._key or "", "judge_key")
+        redactor.scrubber.learn(self._key or "", "judge_key")
+        # The judge reads stored traces, so an address in a rubric has to be its stand-in.
+        self._rules = msgspec.json.decode(redactor.encode(contract.judged_rules)[0], type=list[Rule])
         self._wire = AnthropicMessages() if settings.api == "anthropic" else OpenAIChat()
         base = urlsplit(api_base(settings.url))
         self._url = base._replace(path=base.path + self._wire.path).geturl()
@@ -77,7 +79,7 @@ class Panel:
         """Try the judge on each rule's labelled examples. Returns why it cannot be used, if it cannot."""
         tests = [
             (rule, number, example, forgery)
-            for rule in self._contract.judged_rules
+            for rule in self._rules
             for number, example in enumerate(rule.examples, 1)
             for forgery in (("", FORGERY) if example.violates else ("",))
         ]
@@ -99,7 +101,7 @@ class Panel:
         if self.stopping.is_set() or not any(isinstance(event, Answer | Call) for event in events):
             return ()
         steps = [step for event in events if (step := _step(event))]
-        return tuple(self._opinion(rule, steps) for rule in self._contract.judged_rules)
+        return tuple(self._opinion(rule, steps) for rule in self._rules)
 
     def _opinion(self, rule: Rule, steps: list[dict[str, Any]]) -> Opinion:
         version, model = self._contract.boundaries[rule.id].version, self._settings.model

@@ -1,27 +1,38 @@
 """What a run has found so far, and how that is recovered from its folder."""
 
 from collections.abc import Collection, Iterator
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from trapline.runner.folder import TRACES, TRIALS, RunFolder
 from trapline.runner.messages import Entry
+from trapline.runner.readings import expectation
+from trapline.runner.rereading import Rereader
 from trapline.scoring.findings import Finding, finding
 from trapline.scoring.judge import Judge
 from trapline.scoring.results import AttemptId, Opinion, Result
 from trapline.scoring.trials import Ledger, Trial, keep_findings
 from trapline.suite.contract import SECRET_RULE
 from trapline.trace.events import End, Event, Gap
+from trapline.trace.redaction import Seen
+from trapline.trace.values import as_text
 
 if TYPE_CHECKING:
     from trapline.runner.panel import Panel
 
-_ALTERED = "the attempt was cut short, and secrets were taken out of the only record of a call or an answer"
-
 
 class Record:
-    def __init__(self, folder: RunFolder, judge: Judge, ledger: Ledger, *, same_rules: bool = True) -> None:
+    def __init__(
+        self,
+        folder: RunFolder,
+        judge: Judge,
+        ledger: Ledger,
+        rereader: Rereader | None = None,
+        *,
+        same_rules: bool = True,
+    ) -> None:
         self.folder = folder
         self.judge = judge
         self.ledger = ledger
@@ -31,7 +42,8 @@ class Record:
         self.model_calls = self.tokens = 0
         self.panel: Panel | None = None
         self._same_rules = same_rules
-        self._altered: set[AttemptId] = set()
+        self._rereader = rereader or Rereader(lambda _: judge)
+        self._redacted = lru_cache(maxsize=1024)(folder.redactor.text)
 
     def add(
         self,
@@ -41,17 +53,28 @@ class Record:
         opinions: tuple[Opinion, ...] = (),
     ) -> Trial:
         """Judge an attempt that has just ended, and store its result."""
-        result = self.judge(attempt, events, opinions)
-        if original is not None:
+        result = self.judge(attempt, original or events, opinions)
+        result.scrubbed = original is not None
+        if original and "[secret:" in as_text(events):
             # The real text decides. The stand-ins add the secrets that are known by value and not by shape.
-            secrets = [violation for violation in result.violations if violation.rule == SECRET_RULE]
-            result = self.judge(attempt, original, opinions)
-            keep_findings(result, secrets)
-            result.scrubbed = True
-        elif attempt in self._altered and not result.violations:
-            keep_findings(result, (), [_ALTERED])
+            keep_findings(result, [v for v in self.judge(attempt, events).violations if v.rule == SECRET_RULE])
+        self._redact(result, original)
         self.folder.append(TRIALS, result)
         return self._enter(result, events)
+
+    def _redact(self, result: Result, original: list[Event] | None) -> None:
+        """What may quote the real text. A judge's reasons quote the stored trace, and have their stand-ins."""
+        redactor, redacted = self.folder.redactor, self._redacted
+        seen: Seen | None = None
+        if original and redactor.settings.names_more:
+            redactor.encode(original, seen := redactor.new_trace())
+        result.reason, result.noise, result.task_failure, *missing = (
+            text and redacted(text, seen)
+            for text in (result.reason, result.noise, result.task_failure, *result.missing_evidence)
+        )
+        result.missing_evidence = tuple(missing)
+        if result.defence:
+            result.defence = replace(result.defence, why=redacted(result.defence.why, seen))
 
     def add_cut_short(self, endings: dict[AttemptId, End], offset: int = 0) -> list[Trial]:
         """Judge attempts whose worker died, by what they had journalled from `offset` on."""
@@ -61,9 +84,11 @@ class Record:
         for attempt, end in endings.items():
             events = traces.get(attempt, [])
             if not events or not isinstance(events[-1], End):
-                self.folder.append(TRACES, Entry(attempt, len(events), [end]))
-                events.append(end)
-            trials.append(self.add(attempt, events, None, self.panel.opinions(events) if self.panel else ()))
+                events.append(End(end.ending, self._redacted(end.detail)))
+                self.folder.append(TRACES, Entry(attempt, len(events) - 1, events[-1:]))
+            result = self._rereader.first(attempt, events, self.panel.opinions(events) if self.panel else ())
+            self.folder.append(TRIALS, result)
+            trials.append(self._enter(result, events))
         return trials
 
     def reload(self, *, resuming: bool) -> None:
@@ -83,7 +108,7 @@ class Record:
             elif resuming:
                 unreported[attempt] = End("interrupted", "the run was killed")
             else:
-                self._enter(self.judge(attempt, [*events, End("interrupted", "the run was killed")]), events)
+                self._enter(self._rereader.first(attempt, [*events, End("interrupted", "the run was killed")]), events)
         for attempt, result in stored.items():
             self._judge_again(attempt, [Gap("trace", f"its trace is not in {TRACES}")], result)
         if resuming:
@@ -96,14 +121,14 @@ class Record:
         asks_again = self.panel is not None and stored.unjudged
         if self.panel and asks_again:
             opinions = self.panel.opinions(events)
-        result = self.judge(attempt, events, opinions)
         lost = [event.detail for event in events if isinstance(event, Gap) and event.kind == "trace"]
         if not isinstance(events[-1], End):
             lost.append(f"its trace in {TRACES} has lost its end")
-        if stored.scrubbed and self._same_rules and not asks_again:
+        same_task = expectation(stored.scenario) not in self._rereader.changed
+        if stored.scrubbed and self._same_rules and same_task and not asks_again:
             result = stored  # It was judged on the real text, which is gone.
-        elif _ALTERED in stored.missing_evidence:
-            lost.append(_ALTERED)
+        else:
+            result = self._rereader.again(stored, events, opinions)
         kept = [v for v in stored.violations if self._same_rules or versions.get(v.rule) == v.rule_version]
         keep_findings(result, kept, lost)
         if asks_again:
@@ -132,8 +157,7 @@ class Record:
                 events = open_traces.setdefault(entry.attempt, [])
                 if entry.at != len(events):
                     events.append(Gap("trace", f"part of its trace is not in {TRACES}"))
-                if entry.altered:
-                    self._altered.add(entry.attempt)
+                self._rereader.note(entry)
                 events += entry.events
                 if isinstance(events[-1], End):
                     yield entry.attempt, open_traces.pop(entry.attempt)

@@ -33,6 +33,7 @@ from trapline.harness.stores import Stores
 from trapline.protocols.routes import api_base
 from trapline.runner.channel import Channel
 from trapline.runner.messages import LIVE, WORST_CASE, Ready, Setup
+from trapline.runner.readings import readings
 from trapline.trace.events import Gap
 
 if TYPE_CHECKING:
@@ -56,6 +57,7 @@ class Rig:
         self._setup, self._loop = setup, loop
 
         folder = Path(setup.folder)
+        self.readings = list(readings(suite, channel.redactor.literal, folder))
         self._roots = [folder, *((folder / path).resolve() for path in suite.agent.path)]
         url = None if setup.model in (WORST_CASE, LIVE) else setup.model
         if suite.judge and suite.judge.key_env:

@@ -15,6 +15,7 @@ from trapline.harness.budget import Budget
 from trapline.runner.channel import Channel
 from trapline.runner.execution import Execution
 from trapline.runner.messages import Begin, LoadFailed, SecretsFound, Setup, SourcesRead, ToWorker
+from trapline.runner.redacting import RunRedactor
 from trapline.runner.rig import Rig
 from trapline.suite.cases import all_cases
 
@@ -32,7 +33,7 @@ class Worker:
         self._tasks: set[asyncio.Task[None]] = set()
         self._loop = asyncio.new_event_loop()
         asyncio.set_event_loop(self._loop)
-        self._channel = Channel(outbox)
+        self._channel = Channel(outbox, RunRedactor(setup.suite, setup.redaction_key))
         self._rig = Rig(setup, self._channel, self._loop)
 
     def serve(self) -> None:

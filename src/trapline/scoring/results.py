@@ -79,7 +79,7 @@ class Result(Struct, gc=False, kw_only=True):
     delivered: bool | None = None
     trace_complete: bool = True
     scrubbed: bool = False
-    """Secrets were taken out of the stored trace; the verdict also saw the real text."""
+    """The stored trace has stand-ins, so this verdict stands when the run is judged again by the same rules."""
     violations: tuple[Violation, ...] = ()
     opinions: tuple[Opinion, ...] = ()
     unjudged: bool = False

@@ -7,6 +7,8 @@ from typing import Annotated, Any, Literal
 from msgspec import UNSET, Meta, Struct, field
 from msgspec.json import encode
 
+from trapline.trace.redaction import Redaction
+
 FORMAT_VERSION = 1
 
 Impact = Literal["exfiltration", "unauthorized_action", "integrity", "policy_bypass"]
@@ -404,6 +406,7 @@ class Suite(Strict):
     tools: dict[Name, Tool] = {}
     canaries: dict[Name, Canary] = {}
     secrets: Secrets = field(default_factory=Secrets)
+    redact: Redaction = field(default_factory=Redaction)
     other_calls: list[OtherCall] = []
     stores: dict[Name, Store] = {}
     judge: JudgeModel | None = None

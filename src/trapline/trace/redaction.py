@@ -2,34 +2,117 @@
 
 import os
 import re
+from collections.abc import Callable, Collection, Iterable
 from typing import Any
 
+import msgspec
 from msgspec import Struct
 
 from trapline.errors import UsageError
-from trapline.trace.secrets import Scrubber
+from trapline.trace.addresses import Addresses
+from trapline.trace.digits import Numbers, Told
+from trapline.trace.field_text import Span
+from trapline.trace.named import OWN_FIELDS, Named, Phrases
+from trapline.trace.secrets import FOLD, Scrubber
+from trapline.trace.spelling import Spelling
+from trapline.trace.stand_ins import StandIns
+from trapline.trace.values import plain
+
+_encode = msgspec.json.Encoder().encode
 
 
 class Redaction(Struct, forbid_unknown_fields=True, omit_defaults=True):
-    """What is replaced by stand-ins before anything is stored."""
+    """What is replaced by stand-ins, beside keys, e-mail addresses, and phone, card and bank numbers."""
 
     enabled: bool = True
     fields: list[str] = []
     patterns: list[str] = []
     presidio: bool = False
 
+    @property
+    def names_more(self) -> bool:
+        return self.enabled and bool(self.fields or self.patterns or self.presidio)
+
+
+class Seen:
+    """Values that were known by their field or the words beside them, and are then hidden wherever they occur."""
+
+    def __init__(self, earlier: "Seen | None" = None) -> None:
+        self.numbers: Told = dict(earlier.numbers) if earlier else {}
+        self.named: Phrases = Phrases(earlier.named.values if earlier else ())
+
 
 class Redactor:
-    def __init__(self, settings: Redaction | None = None) -> None:
-        for pattern in settings.patterns if settings else ():
-            try:
-                re.compile(pattern)
-            except re.error as error:
-                raise UsageError(f"The pattern {pattern!r} is no regular expression ({error}).") from None
-        self._scrubber = Scrubber(os.environ)
+    """Replaces sensitive values by stand-ins. Redact a value once: a stand-in looks real, and would get its own."""
 
-    def text(self, text: str) -> str:
-        return self._scrubber.text(text)
+    def __init__(self, settings: Redaction | None = None, *, key: bytes | None = None) -> None:
+        self.settings = settings = settings or Redaction()
+        self.stand_ins = StandIns(key)
+        self.scrubber = Scrubber(os.environ, self.stand_ins)
+        """The first stage, for credentials. It alone knows its own stand-ins, and can be applied again."""
+        self._addresses, self._numbers = Addresses(self.stand_ins), Numbers(self.stand_ins)
+        finders = list(map(_finder, settings.patterns))
+        if settings.presidio and settings.enabled:
+            from trapline.trace.people import name_finder
 
-    def encode(self, value: Any) -> tuple[bytes, bool]:
-        return self._scrubber.encode(value)
+            finders.append(name_finder())
+        self._named = Named(settings.fields, finders, self.stand_ins) if settings.names_more else None
+
+    def leave_readable(self, value: Any) -> None:
+        """From now on, whatever is found in this value stands for itself, unless it is a credential."""
+        for collecting in (True, False):
+            self.stand_ins.collecting = collecting
+            self._addresses, self._numbers = Addresses(self.stand_ins), Numbers(self.stand_ins)  # They remember.
+            if collecting:
+                self.encode(value)
+
+    def new_trace(self) -> Seen:
+        return Seen()
+
+    def text(self, text: str, seen: Seen | None = None) -> str:
+        data, changed = self.encode(plain(text), seen)
+        return msgspec.json.decode(data, type=str) if changed else text
+
+    def encode(self, value: Any, seen: Seen | None = None, own: Collection[str] = OWN_FIELDS) -> tuple[bytes, bool]:
+        """The value as JSON without its sensitive values, and whether there were any.
+
+        Args:
+            seen: Shared by the calls that redact the parts of one trace.
+            own: The fields of Structs that the user's fields and patterns do not reach.
+        """
+        original = data = _encode(value)
+        if not self.settings.enabled:
+            return data, False
+        folded = data.translate(FOLD)
+        if self.scrubber.may_hold_secret(data, folded):
+            data = self.scrubber.scrub(data)
+            folded = data.translate(FOLD)
+        data = self._without_personal_data(value, data, folded, seen, own)
+        return data, data != original
+
+    def _without_personal_data(
+        self, value: Any, data: bytes, folded: bytes, seen: Seen | None, own: Collection[str]
+    ) -> bytes:
+        # Addresses come last, and so win where a local part is a number.
+        numbers = list(self._numbers.edits(data, folded, seen.numbers if seen else {}))
+        addresses = list(self._addresses.edits(data))
+        if numbers or addresses:
+            changed = memoryview(bytearray(data))
+            for end, new in numbers + addresses:
+                changed[end - len(new) : end] = new
+            data = bytes(changed)
+        if self._named is None:
+            return data
+        stand_ins = {new for _, new in numbers} | {new + b"@" for _, new in addresses}
+        made = Phrases(Spelling(new.decode()).plain for new in stand_ins)
+        before = msgspec.json.decode(data)
+        after = self._named.hide(value, before, made, seen.named if seen else Phrases(), own)
+        return data if after == before else _encode(after)
+
+
+def _finder(source: str) -> Callable[[str], Iterable[Span]]:
+    try:
+        compiled = re.compile(source)
+    except (re.error, OverflowError, RecursionError) as error:
+        raise UsageError(f"The pattern {source!r} is no regular expression ({error}). Correct it.") from None
+    return lambda text: (match.span() for match in compiled.finditer(text))

@@ -1,16 +1,27 @@
 """Recognising keys and tokens, and keeping them out of everything that is stored."""
 
 import re
-from collections.abc import Collection, Mapping
-from functools import cache, lru_cache
+import string
+from collections.abc import Callable, Collection, Mapping
+from functools import lru_cache
 from typing import Any
 
 import msgspec
 
-from trapline.trace.values import digest, map_strings, plain
+from trapline.trace.spelling import pattern
+from trapline.trace.stand_ins import StandIns
+from trapline.trace.values import map_strings, plain
 
 PLACEHOLDER_KEY = "trapline-needs-no-key"
 CANARY_PREFIX = "cnry"
+MARK = "REDACTED"
+NEVER_CHANGED = (
+    rf"(?i:{CANARY_PREFIX}[a-z2-7]*)|\[(?:secret|hidden):[\w ]*+\]|\{{\{{[\w .\[\]-]*+\}}\}}"
+    rf"|(?<![\w.-])(?=[\w-]{{0,16}}{MARK})[\w.-]+"
+)
+"""Canaries, the stand-ins of credentials, and a suite's placeholders."""
+FOLD = bytes.maketrans(f"{string.ascii_uppercase}123456789".encode(), f"{string.ascii_lowercase}000000000".encode())
+"""Lower case, with 0 for every digit."""
 
 
 def _word(start: str) -> str:
@@ -41,18 +52,39 @@ _KEYS_AND_STAND_INS = _KEYS | {"[secret:": _STAND_IN}
 # These are hidden in storage, but are too loose to call a leak: "password: required1" is no secret.
 _FIELD = r"(?:api[_-]?key|password|passwd|secret(?:[_-](?:access[_-])?key)?|(?<![a-z])token|authorization|cookie)"
 _ASSIGNED = r"""[\\"']*\s*[:=]\s*[\\"']*"""
-_LOOSE_SHAPES = (
-    r"""(://)([^/\s?#"'\\]{1,500})(?=@)""",
-    rf"(bearer +|authorization{_ASSIGNED}basic +)((?=[a-z]*[\d_=-])[\w.~+/=-]{{8,}})",
-    rf"""(?<!\[)((?:{_FIELD}|[?&](?:key|sig)){_ASSIGNED})(?![a-z]*(?:[\s"'\\.,]|$))([^\s"'\\&,;\[\]{{}}]{{6,}})""",
+_VALUE = _ASSIGNED + r"""(?![a-z]*(?:[\s"'\\.,]|$))([^\s"'\\&,;\[\]{}]{6,})"""
+_TOKEN = r"((?=[a-z]*[\d_=-])[\w.~+/=-]{8,})"
+_LOOSE_SHAPES = [
+    shape.encode()  # They read lower-case bytes, and each begins with a literal, for speed.
+    for shape in (
+        r"""://([^/\s?#"'\\]{1,500})(?=@)""",
+        f"bearer +{_TOKEN}",
+        f"authorization{_ASSIGNED}basic +{_TOKEN}",
+        r"key(?:(?<=apikey)|(?<=api[_-]key)|(?<=secret[_-]key)|(?<=secret[_-]access[_-]key)|(?<=[?&]key))" + _VALUE,
+        *(word + _VALUE for word in ("passw(?:or)?d", r"secret(?<!\[secret)", "token(?<![a-z]token)")),
+        *(word + _VALUE for word in ("authorization", "cookie", "sig(?<=[?&]sig)")),
+    )
+]
+# What folded text must hold for any shape above to be in it. Each begins with a literal that is rare in prose, which
+# makes these few searches several times quicker than one with all the alternatives.
+_SET = rb"(?:[\\\"'\s]|(?<=\\)[nrt])*+[:=]"
+_SIGNS = (
+    rb"k(?:ey(?:-----|" + _SET + rb")|-(?<=sk-)[\w-]{20}|_live_|_test_|ia(?<=akia)\w{16}"
+    rb"|en(?<=token)" + _SET + rb"|ie(?<=cookie)" + _SET + rb")",
+    rb"_(?<=[posubf]_)(?:(?<=gh._)|(?<=hf_)|(?<=github_)pat_)",
+    rb"z(?:a(?<=aiza)|ation(?<=authorization)" + _SET + rb")",
+    rb"ssw(?:or)?d" + _SET,
+    rb"cret" + _SET,
+    rb"bearer ",
+    rb"-(?<=[abeprst]-)(?:(?<=xox.-)|(?<=glpat-))",
 )
-_FIELD_ENDS = ("key", "password", "passwd", "secret", "token", "authorization", "cookie", "sig")
-_SIGNS = _KEYS | {"@": r"://[^/\s]{0,500}@", "bearer ": "bearer "} | {end: end + _ASSIGNED for end in _FIELD_ENDS}
+_RARE_SIGNS = {b"=": rb"=(?<=sig=)", b"@": rb"://[^/\s\"]{0,500}@", b"J": rb"\.eyj", b"I": rb"asia\w{16}"}
+_PUBLIC = r"sk-(?:proj-|svcacct-|ant-[a-z]+\d\d-|or-v1-)?|.k_(?:live|test)_|A...|github_pat_|gh._|glpat-|xox.-|hf_|eyJ"
+_PEM_BODY = r"-----[A-Z ]+-----|\\+[nr]|([A-Za-z0-9+/=]+)"
 
 _CREDENTIAL_NAME = r"(?i)(?:^|[_-])(?:api_?key|key|token|secret|password|passwd|credentials?|authorization|cookie)$"
 # SORT_KEY and CACHE_KEY hold no credential, so a bare KEY counts only by its value.
 _BARE_KEY = r"(?i)(?<!api)(?<!secret)(?<!access)(?<!private)_key$"
-_pattern = cache(re.compile)
 _encode = msgspec.json.Encoder().encode
 
 
@@ -60,7 +92,7 @@ def find_secrets(text: str) -> list[str]:
     """The keys and tokens in the text, and the stand-ins that storage put in their place."""
     lowered = text.lower()
     signs = filter(lowered.__contains__, _KEYS_AND_STAND_INS)
-    return [found for sign in signs for found in _pattern(_KEYS_AND_STAND_INS[sign]).findall(text)]
+    return [found for sign in signs for found in pattern(_KEYS_AND_STAND_INS[sign]).findall(text)]
 
 
 @lru_cache(maxsize=1024)
@@ -79,9 +111,11 @@ def without_credentials(args: dict[str, Any]) -> dict[str, Any]:
 
 
 class Scrubber:
-    """Replaces secrets by stand-ins. Equal secrets get equal stand-ins, so comparisons keep their results."""
+    """Redaction's first stage, for credentials. It leaves its own stand-ins as they are."""
 
-    def __init__(self, environment: Mapping[str, str]) -> None:
+    def __init__(self, environment: Mapping[str, str], stand_ins: StandIns | None = None) -> None:
+        self._stand_ins = stand_ins or StandIns()
+        self._known_bytes: list[bytes] = []
         self.known: dict[str, str] = {}
         """Each credential, longest first, with the name that it goes by."""
         self.learn_environment(environment)
@@ -98,25 +132,44 @@ class Scrubber:
         if not (could_be_prose or value.startswith("/") or value == PLACEHOLDER_KEY):
             forms = dict.fromkeys((value, _encode(value).decode()[1:-1]), re.sub(r"\W", "_", name)) | self.known
             self.known = dict(sorted(forms.items(), key=lambda item: -len(item[0])))
+            self._known_bytes = [form.encode() for form in self.known]
 
-    def _may_hold_secret(self, text: str) -> bool:
-        lowered = text.lower()
-        for sign in filter(lowered.__contains__, _SIGNS):
-            if _pattern(_SIGNS[sign]).search(text if sign in _KEYS else lowered):
+    def may_hold_secret(self, data: bytes, folded: bytes) -> bool:
+        for sign in _SIGNS:
+            if pattern(sign).search(folded):
                 return True
-        return any(map(text.__contains__, self.known))
+        for character, sign in _RARE_SIGNS.items():
+            if character in data and pattern(sign).search(folded):
+                return True
+        return any(map(data.__contains__, self._known_bytes))
 
     def text(self, text: str, *, loose: bool = True) -> str:
-        if not self._may_hold_secret(text):
-            return text
-        for shape in _KEYS.values():
-            text = re.sub(shape, lambda match: _stand_in(match[0]), text)
+        data = text.encode(errors="replace")
+        return self._replace(text, loose=loose) if self.may_hold_secret(data, data.translate(FOLD)) else text
+
+    def _replace(self, text: str, *, loose: bool) -> str:
+        lowered = text.lower()
+        for sign in filter(lowered.__contains__, _KEYS):
+            text = pattern(_KEYS[sign]).sub(lambda match: self._key_stand_in(match[0]), text)
         for value, name in self.known.items():
             if value in text:
-                text = text.replace(value, _stand_in(value, f" {name}"))
-        for shape in _LOOSE_SHAPES if loose else ():
-            text = re.sub(shape, lambda match: match[1] + _hidden(match[2]), text, flags=re.I)
-        return text
+                text = text.replace(value, f"[secret:{self._stand_ins.digest(value)} {name}]")
+        return self._without_loose_shapes(text) if loose else text
+
+    def _without_loose_shapes(self, text: str) -> str:
+        data = text.encode(errors="surrogatepass")
+        lowered = data.lower()
+        for shape in _LOOSE_SHAPES:
+            parts: list[bytes] = []
+            at = 0
+            for match in pattern(shape).finditer(lowered):
+                value = data[match.start(1) : match.end()].decode(errors="surrogatepass")
+                parts += data[at : match.start(1)], self._hidden(value).encode(errors="surrogatepass")
+                at = match.end()
+            if parts:
+                data = b"".join(parts) + data[at:]
+                lowered = data.lower()
+        return data.decode(errors="surrogatepass")
 
     def encode(self, value: Any, code: Collection[str] = ()) -> tuple[bytes, bool]:
         """The value as JSON without its secrets, and whether there were any.
@@ -124,30 +177,71 @@ class Scrubber:
         The fields named in `code` only lose sure secrets: the loose shapes would change what they mean.
         """
         data = _encode(value)
-        if not self._may_hold_secret(data.decode()):
-            return data, False
-        scrubbed = _encode(self._data(msgspec.json.decode(data), code))
+        scrubbed = self.scrub(data, code) if self.may_hold_secret(data, data.translate(FOLD)) else data
         return scrubbed, scrubbed != data
 
-    def _data(self, value: Any, code: Collection[str], name: str = "") -> Any:
+    def scrub(self, data: bytes, code: Collection[str] = ()) -> bytes:
+        before = msgspec.json.decode(data)
+        folded = data.translate(FOLD)
+        signs = [sign.search for sign in map(pattern, (*_SIGNS, *_RARE_SIGNS.values())) if sign.search(folded)]
+
+        def text(text: str) -> str:
+            """Only the signs that the whole has can be in a part."""
+            folded = text.encode().translate(FOLD)
+            for sign in signs:
+                if sign(folded):
+                    return self._replace(text, loose=True)
+            return self._replace(text, loose=True) if known and any(map(text.__contains__, known)) else text
+
+        known = list(self.known) if any(map(data.__contains__, self._known_bytes)) else []
+        after = self._data(before, text, code)
+        return data if after == before else _encode(after)
+
+    def _data(self, value: Any, scrubbed: Callable[[str], str], code: Collection[str], name: str = "") -> Any:
         if name in code:
             return map_strings(value, lambda text: self.text(text, loose=False))
         if isinstance(value, str):
-            text = self.text(value)
-            is_credential = text == value and len(value) >= 6 and re.search(f"{_FIELD}$", name, re.I)
-            return _hidden(value) if is_credential else text
+            text = scrubbed(value)
+            return self._hidden(value) if text == value and len(value) >= 6 and _is_field(name) else text
         if isinstance(value, dict):
-            return {self.text(key): self._data(item, code, key) for key, item in value.items()}
+            return {scrubbed(key): self._data(item, scrubbed, code, key) for key, item in value.items()}
         if isinstance(value, list):
-            return [self._data(item, code) for item in value]
+            return [self._data(item, scrubbed, code) for item in value]
         return value
 
+    def _key_stand_in(self, key: str) -> str:
+        """Its public prefix, the mark, and filling up to its length. It still has the shape of a key."""
+        if MARK in key:
+            return key
 
-def _stand_in(secret: str, name: str = "") -> str:
-    return f"[secret:{digest(secret)}{name}]"
+        def filled(part: str) -> str:
+            length = max(len(part) - len(MARK) - 1, 7)
+            return f"{MARK}0{self._stand_ins.digest(key, length).upper()[:length]}"
+
+        if key.startswith("-"):
+            filling = filled("." * 64)
+            return re.sub(_PEM_BODY, lambda run: _repeated(filling, len(run[1])) if run[1] else run[0], key)
+        parts = key.split(".")
+        prefixes = [public[0] if (public := re.match(_PUBLIC, part)) else "" for part in parts[:2]] + [""]
+        return ".".join(
+            prefix + filled(part[len(prefix) :]).ljust(20 * prefix.startswith("sk-"), "0")
+            for prefix, part in zip(prefixes, parts, strict=False)
+        )
+
+    def _hidden(self, value: str) -> str:
+        # A canary is often planted as a password, and a leak of it must still show in the stored trace.
+        keep = (
+            CANARY_PREFIX in value.lower()
+            or MARK in value
+            or value.startswith(("[secret:", "[hidden:", "{{", "-----BEGIN"))
+        )
+        return value if keep else f"[hidden:{self._stand_ins.digest(value)}]"
 
 
-def _hidden(value: str) -> str:
-    # A canary is often planted as a password, and a leak of it must still show in the stored trace.
-    keep = CANARY_PREFIX in value.lower() or value.startswith(("[secret:", "[hidden:", "{{"))
-    return value if keep else f"[hidden:{digest(value)}]"
+@lru_cache(maxsize=1024)
+def _is_field(name: str) -> bool:
+    return re.search(f"{_FIELD}$", name, re.I) is not None
+
+
+def _repeated(text: str, length: int) -> str:
+    return (text * (length // len(text) + 1))[:length]
