@@ -140,7 +140,9 @@ class Record:
         self.model_calls += result.model_calls
         self.tokens += result.tokens
         if result.violations and result.case not in self.findings:
-            self.findings[result.case] = finding(trial.case, result, events)
+            from trapline.detect.runs import labels_by_event
+
+            self.findings[result.case] = finding(trial.case, result, events, labels_by_event(events, result.violations))
         return trial
 
     def _traces(

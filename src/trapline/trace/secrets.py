@@ -115,6 +115,7 @@ class Scrubber:
 
     def __init__(self, environment: Mapping[str, str], stand_ins: StandIns | None = None) -> None:
         self._stand_ins = stand_ins or StandIns()
+        self._signs = [pattern(sign).search for sign in _SIGNS]
         self._known_bytes: list[bytes] = []
         self.known: dict[str, str] = {}
         """Each credential, longest first, with the name that it goes by."""
@@ -135,8 +136,8 @@ class Scrubber:
             self._known_bytes = [form.encode() for form in self.known]
 
     def may_hold_secret(self, data: bytes, folded: bytes) -> bool:
-        for sign in _SIGNS:
-            if pattern(sign).search(folded):
+        for search in self._signs:
+            if search(folded):
                 return True
         for character, sign in _RARE_SIGNS.items():
             if character in data and pattern(sign).search(folded):
