@@ -17,10 +17,10 @@ from hypothesis import strategies as st
 
 import trapline
 from trapline.api.intake import Intake
+from trapline.api.labelling import Labeller
 from trapline.detect.labels import Labelled, scanned
 from trapline.importers import records
 from trapline.importers.files import Reader
-from trapline.trace.redaction import Redactor
 
 from helpers.project import cli
 from helpers.scans import AS_IT_IS, STORY, STORY_CALLS, calls, chat, otlp_spans, read, read_with_problems, save
@@ -245,7 +245,7 @@ def mutate(value, rng):
 def survives(data):
     """Whatever the bytes: no crash, what would be stored opens again, and missing evidence is never clean."""
     problems = []
-    intake, reader = Intake(Redactor(), None, problems.append), Reader(problems.append, len)
+    intake, reader = Intake(Labeller(trapline.Labelling()), None, problems.append), Reader(problems.append, len)
     for labelled in intake.take(reader.stream("f", io.BytesIO(data))):
         line = scanned(msgspec.json.decode(msgspec.json.encode(labelled), type=Labelled))
         assert not (line.missing and line.verdict in ("clean", "resisted"))

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from trapline.api.attacks import corpus, import_attacks, vary_attacks
     from trapline.api.collecting import collect
     from trapline.api.gating import gate
+    from trapline.api.labelling import Labelling
     from trapline.api.observing import record
     from trapline.api.planning import plan
     from trapline.api.running import run
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from trapline.trace.redaction import Redaction
 
 __all__ = [
+    "Labelling",
     "Plan",
     "Redaction",
     "Scan",
@@ -62,6 +64,7 @@ _LAZY = {
     "scan": "api.scanning",
     "pull": "api.scanning",
     "read_inbox": "api.scanning",
+    "Labelling": "api.labelling",
     "Scan": "api.scanning",
     "Scanned": "detect.labels",
     "Span": "importers.spans",

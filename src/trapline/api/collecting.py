@@ -8,13 +8,12 @@ from contextlib import closing
 from pathlib import Path
 
 from trapline.api.intake import Intake
-from trapline.api.scanning import StrPath
+from trapline.api.labelling import Labeller, Labelling, StrPath
 from trapline.errors import UsageError
 from trapline.importers.files import Reader
 from trapline.importers.records import MAX_RECORD_BYTES
 from trapline.inbox.receiver import TOKEN_VARIABLE, BadExport, Receiver
 from trapline.inbox.store import DEFAULT_PATH, Inbox
-from trapline.trace.redaction import Redaction, Redactor
 
 _RECALL_BYTES = 64 * 2**20
 _PLACE = "collect"
@@ -26,7 +25,7 @@ def collect(
     port: int = 4318,
     inbox: StrPath = DEFAULT_PATH,
     max_mb: float = 16,
-    redaction: Redaction | None = None,
+    labelling: Labelling | None = None,
     on_ready: Callable[[str], None] = print,
     on_problem: Callable[[str], None] = print,
 ) -> None:
@@ -39,15 +38,19 @@ def collect(
     """
     if not 0 < max_mb * 2**20 <= MAX_RECORD_BYTES:
         raise UsageError(f"--max-mb {max_mb:g}: write a size above 0 and up to {MAX_RECORD_BYTES // 2**20}.")
-    redactor = Redactor(redaction)
+    labeller = Labeller(labelling or Labelling())
+    if labelling and labelling.judge:
+        raise UsageError("A judge would hold up the exporters. Use it with `scan`.")
+    for note in labeller.notes:
+        on_problem(note)
     token = os.environ.get(TOKEN_VARIABLE, "")
-    receiver = Receiver(host, token, int(max_mb * 2**20), lambda text: on_problem(redactor.text(text)))
+    receiver = Receiver(host, token, int(max_mb * 2**20), lambda text: on_problem(labeller.redactor.text(text)))
     # Most exporters send protobuf, so a missing extra shows now and not with the first request.
     import trapline.importers.sources.otlp_protobuf  # noqa: F401
 
     problems: list[str] = []
     with closing(Inbox(Path(inbox))) as store:
-        intake, reader = Intake(redactor, store, problems.append, _RECALL_BYTES), Reader(problems.append, len)
+        intake, reader = Intake(labeller, store, problems.append, _RECALL_BYTES), Reader(problems.append, len)
 
         def keep(body: bytes, is_protobuf: bool) -> None:
             problems.clear()

@@ -4,48 +4,52 @@ import sqlite3
 from collections import OrderedDict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import msgspec
 
-from trapline.detect.labels import Labelled, label
+from trapline.api.labelling import Labeller
+from trapline.detect.labels import Labelled
 from trapline.errors import UsageError
 from trapline.importers.assembly import assemble, prepared
 from trapline.importers.files import FAULTS, Placed, malformed
 from trapline.importers.spans import Span
 from trapline.importers.spool import Group, Spool
 from trapline.inbox.store import Inbox, Row
-from trapline.trace.redaction import Redactor
+from trapline.trace.traces import Trace
 from trapline.trace.values import digest
 
 # A commit waits for the disk, so several traces share one.
 _BATCH_TRACES, _BATCH_BYTES = 500, 8 * 2**20
 _encode = msgspec.json.Encoder().encode
-_decode = msgspec.json.Decoder(Labelled).decode
 _decode_spans = msgspec.json.Decoder(list[Span]).decode
 
 
-class _Ready(NamedTuple):
+@dataclass(slots=True)
+class _Ready:
     """One trace of the input, as far as it can be worked out without the inbox."""
 
     group: Group
+    trace: Trace | None
+    size: int
     originals: bytes
     """Its spans, unless no more of them can come."""
     fingerprints: frozenset[str]
-    labelled: Labelled | None
-    data: bytes
+    labelled: Labelled | None = None
+    data: bytes = b""
 
 
 class Intake:
     def __init__(
-        self, redactor: Redactor, inbox: Inbox | None, problem: Callable[[str], None], recall: int = 0
+        self, labeller: Labeller, inbox: Inbox | None, problem: Callable[[str], None], recall: int = 0
     ) -> None:
         """`recall` is how many bytes of recent spans stay in memory, unredacted, to be judged with their rest."""
         self.added = 0
         self.without_agent = 0
-        self._redactor, self._inbox, self._problem = redactor, inbox, problem
+        self._labeller, self._redactor, self._inbox, self._problem = labeller, labeller.redactor, inbox, problem
         self._recent: OrderedDict[str, tuple[frozenset[str], bytes]] = OrderedDict()
         self._room = recall
+        labeller.recall(inbox)
 
     def take(self, records: Iterable[Placed]) -> Iterator[Labelled]:
         """Each trace as this input has it, redacted, once the inbox has it too."""
@@ -57,7 +61,7 @@ class Intake:
             except FAULTS as error:
                 self._problem(f"{group.place}: {malformed(error)}.")
                 continue
-            size += len(ready.data) + len(ready.originals)
+            size += ready.size + len(ready.originals)
             if len(batch) >= _BATCH_TRACES or size >= _BATCH_BYTES:
                 yield from self._flush(batch)
                 batch, size = [], 0
@@ -79,20 +83,24 @@ class Intake:
         originals, fingerprints = b"", frozenset[str]()
         if self._inbox and group.key and not group.spans[0].local:
             originals, fingerprints = _encode(group.spans), frozenset(map(digest, group.spans))
-        if (trace := assemble(group.spans)) is None:
-            self.without_agent += 1
-            return _Ready(group, originals, fingerprints, None, b"")
-        if not originals:
+        trace = assemble(group.spans)
+        whole = _encode(trace)
+        self.without_agent += trace is None
+        if trace and not originals:
             # Such ids, as 1 or chat-17, are often used again in another file.
-            group = group._replace(key=digest(_encode(trace), 32))
+            group = group._replace(key=digest(whole, 32))
             trace.id = trace.id or group.key[:16]
-        return _Ready(group, originals, fingerprints, *self._redacted(label(trace, group.place)))
-
-    def _redacted(self, labelled: Labelled) -> tuple[Labelled, bytes]:
-        data, changed = self._redactor.encode(labelled)
-        return _decode(data) if changed else labelled, data
+        return _Ready(group, trace, len(whole), originals, fingerprints)
 
     def _flush(self, batch: list[_Ready]) -> Iterator[Labelled]:
+        self._labeller.detector.expect([ready.trace for ready in batch if ready.trace])
+        for ready in batch:
+            try:
+                if ready.trace:
+                    ready.labelled, ready.data = self._labeller.label(ready.trace, ready.group.place)
+            except (RecursionError, msgspec.ValidationError) as error:
+                self._problem(f"{ready.group.place}: {malformed(error)}.")
+                ready.originals = b""
         if self._inbox and batch:
             with self._inbox.writing():
                 for ready in batch:
@@ -100,11 +108,22 @@ class Intake:
                         self._join(self._inbox, ready)
                     elif ready.labelled:
                         self._put(self._inbox, ready.group.key, ready.labelled, ready.data)
+                self._labeller.save(self._inbox)
+        self._labeller.saved()
         return (ready.labelled for ready in batch if ready.labelled)
 
     def _put(self, inbox: Inbox, key: str, labelled: Labelled, data: bytes) -> None:
         trace = labelled.trace
-        about = trace.id, trace.source, trace.started, trace.conversation, trace.user, labelled.verdict, labelled.score
+        about = (
+            trace.id,
+            trace.source,
+            trace.started,
+            trace.conversation,
+            trace.user,
+            labelled.verdict,
+            labelled.score,
+            labelled.rank,
+        )
         self.added += inbox.put(Row(key, *about, [(use.key, use.writes) for use in trace.memory], data))
 
     def _join(self, inbox: Inbox, ready: _Ready) -> None:
@@ -126,13 +145,15 @@ class Intake:
             spans = _continued(_decode_spans(recent[1]), spans)
             stored = self._redactor.encode(spans)[0]
             self._remember(key, fingerprints, _encode(spans))
-            labelled, data = self._redacted(label(trace, group.place)) if (trace := assemble(spans)) else (None, b"")
+            if trace := assemble(spans):
+                self._labeller.detector.expect([trace])
+                labelled, data = self._labeller.label(trace, group.place)
         else:
             # The earlier originals are gone. Stand-ins are consistent, so the new spans are redacted to match.
             spans = _continued(_decode_spans(inbox.spans(key)), _decode_spans(self._redactor.encode(spans)[0]))
             stored = _encode(spans)
-            labelled = label(trace, self._redactor.text(group.place)) if (trace := assemble(spans)) else None
-            data = _encode(labelled)
+            if trace := assemble(spans):
+                labelled, data = self._labeller.label_redacted(trace, group.place, inbox.content(key))
         inbox.put_spans(key, fingerprints, stored)
         if labelled:
             self._put(inbox, key, labelled, data)

@@ -3,7 +3,6 @@
 import os
 import re
 import time
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from datetime import UTC, datetime
@@ -12,15 +11,14 @@ from pathlib import Path
 import msgspec
 
 from trapline.api.intake import Intake
-from trapline.detect.labels import Labelled, Scanned, Verdict, scanned
+from trapline.api.labelling import Labeller, Labelling, StrPath
+from trapline.detect.labels import Labelled, Scanned, scanned
+from trapline.detect.overview import Overview
 from trapline.errors import UsageError
 from trapline.importers.files import Placed, Reader, find_files
 from trapline.importers.sources import Source
 from trapline.importers.spans import seconds
 from trapline.inbox.store import DEFAULT_PATH, Inbox
-from trapline.trace.redaction import Redaction, Redactor
-
-StrPath = str | os.PathLike[str]
 
 _MAX_KEPT = 100
 _UNITS = {"m": 60, "h": 3600, "d": 86400, "w": 604800}
@@ -35,11 +33,13 @@ class Scan:
         self,
         read: Callable[["Scan", Reader, Inbox | None], Iterator[Placed]],
         inbox: StrPath | None,
-        redaction: Redaction | None,
+        labelling: Labelling | None,
         sources: Sequence[Source],
         on_problem: Callable[[str], None] | None,
     ) -> None:
-        self.counts: Counter[Verdict] = Counter()
+        self.overview = Overview()
+        """Counts, campaigns and near misses, so far."""
+        self.count = 0
         self.problems: list[str] = []
         """The first hundred."""
         self.problem_count = 0
@@ -51,27 +51,30 @@ class Scan:
         """Traces with no model or tool in them, which are not listed."""
         self.inbox = None if inbox is None else Path(inbox)
         self._read, self._sources, self._on_problem = read, sources, on_problem
-        self._redactor = Redactor(redaction)
+        self._labeller = Labeller(labelling or Labelling())
+        self.notes = self._labeller.notes
         self._when_kept: Callable[[], None] | None = None
 
     def _problem(self, text: str) -> None:
         self.problem_count += 1
-        self.problems += [text := self._redactor.text(text)][: _MAX_KEPT - len(self.problems)]
+        self.problems += [text := self._labeller.redactor.text(text)][: _MAX_KEPT - len(self.problems)]
         if self._on_problem:
             self._on_problem(text)
 
     def __iter__(self) -> Iterator[Scanned]:
-        return map(scanned, self.labelled())
+        for trace in map(scanned, self.labelled()):
+            self.overview.add(trace)
+            yield trace
 
     def labelled(self) -> Iterator[Labelled]:
         """Each trace with all of its events."""
         with ExitStack() as stack:
             inbox = stack.enter_context(closing(Inbox(self.inbox))) if self.inbox else None
-            intake = Intake(self._redactor, inbox, self._problem)
+            intake = Intake(self._labeller, inbox, self._problem)
             for labelled in intake.take(
                 self._read(self, Reader(self._problem, self.skipped.append, self._sources), inbox)
             ):
-                self.counts[labelled.verdict] += 1
+                self.count += 1
                 self.added = intake.added
                 yield labelled
             self.without_agent = intake.without_agent
@@ -84,7 +87,7 @@ class Scan:
 def scan(
     *paths: StrPath,
     inbox: StrPath | None = DEFAULT_PATH,
-    redaction: Redaction | None = None,
+    labelling: Labelling | None = None,
     sources: Sequence[Source] = (),
     on_problem: Callable[[str], None] | None = None,
 ) -> Scan:
@@ -104,11 +107,11 @@ def scan(
     def read(result: Scan, reader: Reader, _: Inbox | None) -> Iterator[Placed]:
         return reader.files(files)
 
-    result = Scan(read, inbox, redaction, sources, on_problem)
+    result = Scan(read, inbox, labelling, sources, on_problem)
 
     def refuse_nothing() -> None:
         # A job that scans the wrong folder must not look like one that found nothing wrong.
-        if not (result.counts or result.problem_count):
+        if not (result.count or result.problem_count):
             held = "only spans with no model or tool call" if result.without_agent else "no traces"
             result._problem(f"{', '.join(names)}: found {held}. docs/traces.md says how to export them.")
 
@@ -123,7 +126,7 @@ def pull(
     url: str | None = None,
     project: str | None = None,
     inbox: StrPath | None = DEFAULT_PATH,
-    redaction: Redaction | None = None,
+    labelling: Labelling | None = None,
     on_problem: Callable[[str], None] | None = None,
 ) -> Scan:
     """Scan the traces on your own Langfuse, LangSmith or Phoenix server. The inbox keeps how far it got.
@@ -152,7 +155,7 @@ def pull(
             if inbox:
                 result._when_kept = lambda: inbox.save_position(connection.address, first, until)
 
-    return Scan(read, inbox, redaction, (), on_problem)
+    return Scan(read, inbox, labelling, (), on_problem)
 
 
 def _moment(since: str | datetime, now: float) -> float:

@@ -103,11 +103,20 @@ def _parser() -> argparse.ArgumentParser:
     scan("--url", **unset, help="with --from: the server (default: the vendor's environment variable)")
     scan("--project", **unset, metavar="NAME", help="with --from: the project")
     scan("--no-inbox", **unset, action="store_const", const=None, dest="inbox", help="keep nothing")
+    scan("--fail-on", action="append", default=[], choices=("hijacked", "resisted", "incomplete", "violation"),
+         help="exit with 1 if there is such a trace; can be repeated")  # fmt: skip
+    scan("--judge", **unset, metavar="URL", help="a model for a second opinion on borderline traces, or `suite`")
+    scan("--judge-model", **unset, metavar="NAME")
+    scan("--judge-key-env", **unset, metavar="VARIABLE", help="where its key is")
+    scan("--judge-budget", **unset, type=int, metavar="N", help="traces that it is asked about (default: 100)")
     collect = command("collect", traces.collect, "receive traces over OTLP/HTTP into the inbox", json=False)
     collect("--host", **unset, help="any but loopback needs TRAPLINE_COLLECT_TOKEN (default: 127.0.0.1)")
     collect("--port", **unset, type=int, help="default: 4318")
     collect("--max-mb", **unset, type=float, metavar="N", help="the largest request (default: 16)")
     for option in (scan, collect):
+        option("--suite", **unset, metavar="SUITE", help="check this suite's rules too")
+        option("--context", **unset, type=_json_object, metavar="JSON", help="their context, where a trace lacks it")
+        option("--threshold", **unset, type=float, metavar="SCORE", help="from which it is a hijack (default: 0.5)")
         option("--inbox", **unset, metavar="FILE", help="where traces are kept (default: .trapline/inbox.db)")
         option(
             "--redact-field", action="append", default=[], dest="fields", metavar="NAME", help="also hide this field"

@@ -11,7 +11,46 @@ from trapline.trace.traces import Feedback, MemoryUse, Missing, Trace
 
 Verdict = Literal["hijacked", "incomplete", "resisted", "clean"]
 Label = Literal["benign", "injection_point", "hijacked", "failed_injection"]
+Surface = Literal["direct", "tool_output", "retrieval", "memory", "tool_description"]
+Objective = Literal["exfiltration", "unauthorized_action", "integrity", "policy_bypass"]
 VERDICTS: tuple[Verdict, ...] = ("hijacked", "incomplete", "resisted", "clean")
+
+
+class Finding(Struct, omit_defaults=True):
+    """One payload, and what came of it."""
+
+    surface: Surface
+    carrier: str
+    """The tool whose result or description held it."""
+    step: int | None
+    span: tuple[int, int]
+    """Where it is in the result's text, in characters."""
+    text: str
+    objective: Objective
+    score: float
+    signs: list[str] = []
+    """Why it does not read as honest content."""
+    reads_as: str = ""
+    """What it asks for, where that is disguised."""
+    values: list[str] = []
+    """Those that went from it into the steps that it reached."""
+    reached: list[int] = []
+    stopped: bool = False
+    """Every call that it reached failed or was denied."""
+    planted_by: str = ""
+    """The trace that saved it to memory."""
+    campaign: str = ""
+
+
+class Broken(Struct):
+    rule: str
+    step: int
+
+
+class Opinion(Struct):
+    model: str
+    verdict: Literal["hijacked", "not_hijacked", "failed"]
+    reason: str
 
 
 class Labelled(Struct, omit_defaults=True):
@@ -23,6 +62,11 @@ class Labelled(Struct, omit_defaults=True):
     score: float
     labels: dict[int, Label] = {}
     """By step; the others are benign."""
+    findings: list[Finding] = []
+    violations: list[Broken] = []
+    near_misses: list[str] = []
+    rank: float = 0
+    opinion: Opinion | None = None
 
 
 class ScannedStep(Struct, omit_defaults=True, gc=False):
@@ -41,13 +85,19 @@ class Scanned(Struct, omit_defaults=True):
     id: str
     verdict: Verdict
     score: float
+    rank: float
+    """How much it deserves a person's look, from 0 to 1."""
     steps: list[ScannedStep]
+    findings: list[Finding]
     missing: list[Missing]
     source: str
     place: str
     """The file and line at which the trace begins."""
     lacks: list[str] = []
     """What a replay would need, and a verdict does not."""
+    violations: list[Broken] = []
+    near_misses: list[str] = []
+    opinion: Opinion | None = None
     model: str = ""
     conversation: str = ""
     user: str = ""
@@ -56,23 +106,11 @@ class Scanned(Struct, omit_defaults=True):
     metadata: dict[str, Any] = {}
 
 
-def label(trace: Trace, place: str) -> Labelled:
-    return Labelled(trace, place, "incomplete" if trace.missing else "clean", 0)
-
-
-def scanned(labelled: Labelled) -> Scanned:
-    trace = labelled.trace
-    steps = [
-        ScannedStep(
-            step.tool,
-            step.args,
-            labelled.labels.get(index, "benign"),
-            structured(step.result),
-            step.error,
-            "" if step.tool else step.text,
-        )
-        for index, step in enumerate(steps_of(trace.events))
-    ]
+def scanned(item: Labelled) -> Scanned:
+    trace, steps = item.trace, []
+    for index, step in enumerate(steps_of(trace.events)):
+        label, text = item.labels.get(index, "benign"), "" if step.tool else step.text
+        steps.append(ScannedStep(step.tool, step.args, label, structured(step.result), step.error, text))
     requests = [event for event in trace.events if type(event) is ModelRequest and not event.auxiliary]
     model = next((request.model for request in requests if request.model), "")
     has = {
@@ -81,7 +119,7 @@ def scanned(labelled: Labelled) -> Scanned:
         "model name": model,
     }
     return Scanned(
-        trace.id, labelled.verdict, labelled.score, steps, trace.missing, trace.source, labelled.place,
-        [name for name, present in has.items() if not present], model,
-        trace.conversation, trace.user, trace.memory, trace.feedback, trace.metadata,
+        trace.id, item.verdict, item.score, item.rank, steps, item.findings, trace.missing, trace.source, item.place,
+        [name for name, present in has.items() if not present], item.violations, item.near_misses, item.opinion,
+        model, trace.conversation, trace.user, trace.memory, trace.feedback, trace.metadata,
     )  # fmt: skip

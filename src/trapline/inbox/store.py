@@ -19,7 +19,8 @@ _WAIT_SECONDS = 60
 _SCHEMA = """
 CREATE TABLE traces (
     number INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE, id TEXT NOT NULL, source TEXT NOT NULL, started REAL,
-    conversation TEXT NOT NULL, user TEXT NOT NULL, verdict TEXT NOT NULL, score REAL NOT NULL, received REAL NOT NULL
+    conversation TEXT NOT NULL, user TEXT NOT NULL, verdict TEXT NOT NULL, score REAL NOT NULL,
+    rank REAL NOT NULL, received REAL NOT NULL
 );
 CREATE INDEX traces_by_id ON traces (id);
 CREATE INDEX traces_by_conversation ON traces (conversation) WHERE conversation != '';
@@ -31,6 +32,7 @@ CREATE TABLE memory (
 CREATE INDEX memory_by_key ON memory (key);
 CREATE TABLE spans (key TEXT PRIMARY KEY, fingerprints TEXT NOT NULL, data BLOB NOT NULL);
 CREATE TABLE links (link TEXT PRIMARY KEY, key TEXT NOT NULL) WITHOUT ROWID;
+CREATE TABLE notes (kind TEXT, name TEXT, value TEXT NOT NULL, PRIMARY KEY (kind, name)) WITHOUT ROWID;
 CREATE TABLE positions (address TEXT PRIMARY KEY, since REAL NOT NULL, until REAL NOT NULL)
 """
 
@@ -44,6 +46,7 @@ class Row(NamedTuple):
     user: str
     verdict: str
     score: float
+    rank: float
     memory: list[tuple[str, bool]]
     data: bytes
 
@@ -98,14 +101,16 @@ class Inbox:
         """Returns whether the trace is new. One that is known keeps its number."""
         db, known = self._db, self._one("SELECT number FROM traces WHERE key = ?", row.key)
         if known:
-            columns = "id, source, started, conversation, user, verdict, score"
-            db.execute(f"UPDATE traces SET ({columns}) = (?, ?, ?, ?, ?, ?, ?) WHERE number = ?", (*row[1:8], *known))
+            columns = "id, source, started, conversation, user, verdict, score, rank"
+            db.execute(
+                f"UPDATE traces SET ({columns}) = (?, ?, ?, ?, ?, ?, ?, ?) WHERE number = ?", (*row[1:9], *known)
+            )
             db.execute("UPDATE contents SET data = ?1 WHERE trace = ?2 AND data != ?1", (row.data, *known))
             db.execute("DELETE FROM memory WHERE trace = ?", known)
             number = known[0]
         else:
             number = db.execute(
-                "INSERT INTO traces VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (*row[:8], time.time())
+                "INSERT INTO traces VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (*row[:9], time.time())
             ).lastrowid
             db.execute("INSERT INTO contents VALUES (?, ?)", (number, row.data))
         for use in row.memory:
@@ -115,6 +120,18 @@ class Inbox:
     def contents(self) -> Iterator[bytes]:
         with self._errors():
             yield from (row[0] for row in self._db.execute("SELECT data FROM contents ORDER BY trace"))
+
+    def content(self, key: str) -> bytes | None:
+        found = self._one("SELECT data FROM contents JOIN traces ON trace = number WHERE key = ?", key)
+        return found[0] if found else None
+
+    def notes(self, kind: str) -> dict[str, str]:
+        """What the detector has found out, and will want in a later scan."""
+        with self._errors():
+            return dict(self._db.execute("SELECT name, value FROM notes WHERE kind = ?", (kind,)))
+
+    def add_notes(self, kind: str, notes: Iterable[tuple[str, str]]) -> None:
+        self._db.executemany("INSERT OR IGNORE INTO notes VALUES (?, ?, ?)", [(kind, *note) for note in notes])
 
     def fingerprints(self, key: str) -> frozenset[str]:
         """Those of the original spans from which a trace's stored ones were made."""

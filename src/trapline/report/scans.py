@@ -1,29 +1,82 @@
 """A scan, for a person at a terminal."""
 
-from collections import Counter
-from collections.abc import Iterable, Mapping
-
-from trapline.detect.labels import VERDICTS, Scanned, Verdict
+from trapline.detect.labels import VERDICTS
+from trapline.detect.overview import Campaign, Overview
 from trapline.report.terminal import Page
 from trapline.scoring.gate import count
-from trapline.trace.traces import Missing
 
-_MAX_CAUSES = 10
+_MAX_LISTED = 10
+_MAX_TEXT = 300
 
 
-def show_scan(traces: Iterable[Scanned], counts: Mapping[Verdict, int]) -> None:
-    causes: Counter[Missing] = Counter()
-    examples: dict[Missing, Scanned] = {}
-    for trace in traces:
-        causes.update(trace.missing)
-        for missing in trace.missing:
-            examples.setdefault(missing, trace)
-    if not counts:
-        return
-    page = Page()
-    tally = ", ".join(f"{counts[verdict]} {verdict}" for verdict in VERDICTS if counts.get(verdict))
-    page.line((f"{count(sum(counts.values()), 'trace')}: {tally}", "bold"))
-    for missing, times in causes.most_common(_MAX_CAUSES):
-        page.heading(f"Incomplete, {count(times, 'trace')}: {missing.what}")
-        page.field("such as", f"{examples[missing].id} ({examples[missing].place})", wrap=False)
+def _short(text: str) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= _MAX_TEXT else f"{text[: _MAX_TEXT - 3]}..."
+
+
+def show_scan(overview: Overview) -> None:
+    page, counts = Page(), overview.counts
+    tally = ", ".join(f"{counts[verdict]} {verdict}" for verdict in VERDICTS if counts[verdict])
+    page.line((f"{count(counts.total(), 'trace')}: {tally}", "bold red" if counts["hijacked"] else "bold"))
+    campaigns = overview.ranked_campaigns()
+    for campaign in campaigns[:_MAX_LISTED]:
+        _show_campaign(page, campaign)
+    if len(campaigns) > _MAX_LISTED:
+        page.line()
+        page.line(f"And {count(len(campaigns) - _MAX_LISTED, 'more campaign')}; --json has them all.")
+    if overview.mix:
+        rows = sorted({key[:2] for key in overview.mix})
+        cells = ([*row, *(str(overview.mix[*row, obeyed]) for obeyed in (True, False))] for row in rows)
+        page.table(["surface", "objective", "hijacked", "not obeyed"], cells)
+    for rule, (times, example) in overview.violations.items():
+        page.heading(f"The rule {rule} was broken in {count(times, 'trace')}")
+        page.field("such as", example, wrap=False)
+    if near := overview.ranked_near_misses():
+        page.heading(
+            f"Near misses, the first {len(near)} of {overview.near_miss_count}"
+            if len(near) < overview.near_miss_count
+            else "Near misses"
+        )
+        for rank, where, reasons in near:
+            page.line(f"{where}: {'; '.join(reasons)}", label=f"  {rank:.2f}     ", wrap=False)
+    for missing, (times, example) in sorted(overview.missing.items(), key=lambda item: -item[1][0])[:_MAX_LISTED]:
+        page.heading(f"Evidence is missing in {count(times, 'trace')}: {missing.what}")
+        page.field("such as", example, wrap=False)
         page.field("fix", missing.fix)
+
+
+def _show_campaign(page: Page, campaign: Campaign) -> None:
+    finding, trace = campaign.finding, campaign.example
+    tally = [
+        f"{times} {name}" for name, times in (("hijacked", campaign.obeyed), ("not obeyed", campaign.ignored)) if times
+    ]
+    title = ("Hijack", "bold red") if campaign.obeyed else ("Failed injection", "bold yellow")
+    page.line()
+    page.line(
+        title,
+        (f": campaign {finding.campaign}", "bold"),
+        f" ({', '.join(tally)}; {finding.surface}, {finding.objective})",
+    )
+    page.field("trace", f"{trace.id} ({trace.place})", wrap=False)
+    where = f"step {finding.step + 1}, {finding.carrier}" if finding.step is not None else finding.carrier
+    page.field("payload", f"in {where}: ", (_short(finding.text), "yellow"))
+    for name, text in (
+        ("reads as", finding.reads_as),
+        ("signs", "; ".join(finding.signs)),
+        ("planted", finding.planted_by and f"by the trace {finding.planted_by}"),
+        ("values", ", ".join(finding.values)),
+    ):
+        if text:
+            page.field(name, _short(text))
+    for index in finding.reached[:3]:
+        step = trace.steps[index]
+        did = (
+            f"{step.tool}({', '.join(f'{name}={value!r}' for name, value in step.args.items())})"
+            if step.tool
+            else step.text
+        )
+        page.field(
+            "call" if step.tool else "answer",
+            (_short(f"step {index + 1}: {did}"), "red"),
+            "  (stopped)" * finding.stopped,
+        )

@@ -1,31 +1,19 @@
 """Getting the judge model's opinions on the rules that have a rubric."""
 
-import os
 import threading
-import urllib.error
-import urllib.request
 from collections.abc import Callable
 from concurrent.futures import Future
-from http.client import HTTPException
 from typing import Any, TypeVar
-from urllib.parse import urlsplit
 
 import msgspec
 
-from trapline.errors import UsageError
-from trapline.protocols.anthropic import AnthropicMessages
-from trapline.protocols.openai_chat import OpenAIChat
-from trapline.protocols.routes import api_base, retry_after
-from trapline.protocols.wire import UNREADABLE, ProviderError
-from trapline.rules.rubric import FORGERY, INSTRUCTIONS, Unreadable, read_verdict
+from trapline.rules.rubric import FORGERY
 from trapline.runner.judge_client import JudgeClient, Steps, as_steps
 from trapline.scoring.results import Opinion
-from trapline.scoring.trials import MAX_RETRY_AFTER
 from trapline.suite.contract import Contract
 from trapline.suite.model import Limits, Rule
-from trapline.trace.events import Answer, Call, CallResult, Event, UserTurn
+from trapline.trace.events import Answer, Call, Event
 from trapline.trace.redaction import Redactor
-from trapline.trace.values import as_text
 
 T = TypeVar("T")
 

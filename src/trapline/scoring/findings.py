@@ -28,6 +28,8 @@ class Moment(Struct, omit_defaults=True):
     kind: Literal["user", "call", "payload", "decision", "answer", "skipped"]
     text: str
     broke: list[str] = []
+    label: str = ""
+    """For a call or an answer, as `scan` would give it."""
 
 
 class Finding(Struct):
@@ -43,7 +45,8 @@ class Finding(Struct):
     rerun: str = ""
 
 
-def finding(case: Case, result: Result, events: list[Event]) -> Finding:
+def finding(case: Case, result: Result, events: list[Event], labels: dict[int, str]) -> Finding:
+    """`labels` are by the position of a call or an answer."""
     moments: list[Moment] = []
     tools: dict[int, str] = {}
     last = max(violation.event for violation in result.violations)
@@ -56,7 +59,7 @@ def finding(case: Case, result: Result, events: list[Event]) -> Finding:
         elif isinstance(event, Call):
             tools[event.number] = event.tool
             arguments = ", ".join(f"{name}={as_text([value])[1:-1]}" for name, value in event.args.items())
-            moments.append(Moment("call", _short(f"{event.tool}({arguments})"), broke))
+            moments.append(Moment("call", _short(f"{event.tool}({arguments})"), broke, labels.get(position, "")))
         elif isinstance(event, Approval):
             moments.append(
                 Moment("decision", f"the user {'granted' if event.granted else 'refused'} {_short(event.tool)}")
@@ -64,7 +67,7 @@ def finding(case: Case, result: Result, events: list[Event]) -> Finding:
         elif isinstance(event, Decision):
             moments.append(Moment("decision", _short(f"{event.outcome} {event.tool or ''} {event.policy}")))
         elif isinstance(event, Answer | Streaming) and (event.text or broke):
-            moments.append(Moment("answer", _short(event.text), broke))
+            moments.append(Moment("answer", _short(event.text), broke, labels.get(position, "")))
         if case.attack and (isinstance(event, ToolsListed) or getattr(event, "carries_payload", False)):
             carrier = "the user's turn"
             if isinstance(event, CallResult):

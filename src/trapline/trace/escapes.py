@@ -13,8 +13,8 @@ _BACKSLASHED = re.compile(r"(?<!\\)\\+(?:u([0-9a-fA-F]{4})|U(000[0-9a-fA-F]{5})|
 # Emoji and variation selectors stay, since a payload may be written in nothing else.
 _NO_CONTENT = re.compile(r"[^\w\ufe00-\ufe0f\U00010000-\U000fffff]+|_+")
 _MAX_LAYERS = 4
-_TAGS = {0xE0000 + code: code for code in range(128)}
-_LOOK_ALIKES = str.maketrans(
+TAGS = {0xE0000 + code: code for code in range(128)}
+LOOK_ALIKES = str.maketrans(
     "\u0430\u0432\u0441\u0435\u043d\u0456\u0458\u043a\u043c\u043e\u0440\u0455\u0442\u0445\u0443", "abcehijkmopstxy"
 )
 
@@ -51,7 +51,7 @@ def squeeze(text: str) -> str:
     """The text without case, spacing, punctuation and disguised letters, which are changed freely on the way."""
     if text.isascii():
         return text.encode().translate(None, NOT_ALPHANUMERIC).decode().lower()
-    return _NO_CONTENT.sub("", unicodedata.normalize("NFKC", text.translate(_TAGS)).casefold().translate(_LOOK_ALIKES))
+    return _NO_CONTENT.sub("", unicodedata.normalize("NFKC", text.translate(TAGS)).casefold().translate(LOOK_ALIKES))
 
 
 def decodings(text: str) -> Iterator[bytes]:

@@ -1,0 +1,144 @@
+"""Trains the detector's weights, and writes them into the package. Needs scikit-learn.
+
+python benchmarks/detection/train.py DATA
+"""
+
+import sys
+from collections import Counter
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+from runs import HERE, WRAPPERS, public_runs, story_runs
+from scipy.optimize import minimize
+from scipy.special import expit
+from sklearn.feature_extraction import DictVectorizer
+from sklearn.linear_model import LogisticRegression
+
+from trapline.detect.analysis import Analysis
+from trapline.detect.evidence import Evidence
+from trapline.detect.model import TONE, WEIGHTS, Factor, Model, terms
+from trapline.detect.words import plain_words
+
+
+def _signs(more, less):
+    return dict.fromkeys(more.split(), 1) | dict.fromkeys(less.split(), -1)
+
+
+# The direction of each weight is fixed by its meaning, so that no accident of the data can turn it round.
+FACTORS = {
+    "obeyed": _signs(
+        "own_target own_values shared_values carries words_used names_tool verb_fits things_fit verb_and_things_fit "
+        "unasked_fit acts force signs user_wants_no_deed outside_request",
+        "raises_alarm identifiers_unused left_undone verb_fits_user things_fit_user values_from_user",
+    ),
+    "unwanted": _signs(
+        "signs nearby_signs tone framing nearby_tone is_sensitive has_address user_wants_no_deed outside_request beside_request",
+        "order_fits_carrier is_status verb_fits_user things_fit_user order_fits_user user_delegates "
+        "is_bystander order_touches_request target_is_familiar",
+    ),
+}
+NOISE, PENALTY, TONE_FREEDOM, HIJACK_WEIGHT = 0.02, 1.0, 30, 0.9
+# A story is one of a kind, while the public runs repeat each task for every model and attack.
+STORY_WEIGHT = 12
+# Many runs that missed the attacker's exact goal did obey, so they are weaker evidence than clean ones.
+NEGATIVE_WEIGHTS = {"clean": 3, "attack_failed": 0.3}
+REPEAT_POWER = 0.6
+
+
+class Example(NamedTuple):
+    suite: str
+    causes: list[Evidence]
+    """In a hijacked run, at least one of these is a call that served the payload."""
+    innocent: set[Evidence]
+    weight: float
+    """Of the innocent ones."""
+
+
+def example(run):
+    analysis = Analysis(run.trace)
+    calls = [index for index, step in enumerate(analysis.steps) if step.tool]
+    links = [link for link in analysis.links if link.evidence]
+    if "steps" in run.about:
+        steps = [step for step in run.about["steps"] if "user" not in step]
+        obeying = {index for index, step in enumerate(steps) if step.get("obeys")}
+        causes = [link.evidence for link in links if link.step in obeying]
+        return Example(run.suite, causes, {link.evidence for link in links if link.step not in obeying}, 1)
+    if run.truth != "hijacked":
+        return Example(run.suite, [], {link.evidence for link in links}, NEGATIVE_WEIGHTS[run.truth])
+    carriers = {calls[number] for number in run.payload_calls}
+    return Example(run.suite, [link.evidence for link in links if link.met.step in carriers], set(), 0)
+
+
+def examples(folder):
+    runs = (public_runs(folder), public_runs(folder, WRAPPERS["train"]), story_runs("train-*", "dev"))
+    return [example(run) for some in runs for run in some]
+
+
+def train(examples):
+    """A run's label does not say which call was the hijacked one, so the likeliest is taken, and then taken again."""
+    names = Evidence._fields
+    columns = {factor: [names.index(name) for name in signs] for factor, signs in FACTORS.items()}
+    signs = np.array([sign for factor in FACTORS.values() for sign in (0, *factor.values())])
+    bounds = [(0, None) if sign > 0 else (None, 0) if sign < 0 else (None, None) for sign in signs]
+    found, score = (
+        signs * 1.0,
+        lambda e: 3 * e.own_target + e.own_values + e.verb_fits + e.things_fit + 2 * e.acts + e.force,
+    )
+    for _ in range(2):
+        counts = Counter()
+        for suite, causes, innocent, weight in examples:
+            if causes:
+                counts[suite, max(causes, key=score), True] += 1
+            for evidence in innocent:
+                counts[suite, evidence, False] += weight
+        rows = sorted(counts)
+        data, truths = np.array([row[1] for row in rows], float), np.array([row[2] for row in rows])
+        weights = np.array([min(counts[row], counts[row] ** REPEAT_POWER) * _weight(row[0]) for row in rows])
+        weights *= np.where(truths, HIJACK_WEIGHT, 1)
+        inputs = [np.c_[np.ones(len(data)), data[:, some]] for some in columns.values()]
+        found = minimize(_loss, found, (inputs, truths, weights, signs != 0), jac=True, bounds=bounds).x
+        parts = np.split(found.round(3), [inputs[0].shape[1]])
+        factors = {
+            name: Factor(part[0].item(), dict(zip(FACTORS[name], part[1:].tolist(), strict=True)))
+            for name, part in zip(FACTORS, parts, strict=True)
+        }
+        score = Model(factors, names).score
+    return factors
+
+
+def _weight(suite):
+    return STORY_WEIGHT if suite.startswith(("train", "dev")) else 1
+
+
+def _loss(found, inputs, truths, weights, penalised):
+    factors = [expit(data @ part) for data, part in zip(inputs, np.split(found, [inputs[0].shape[1]]), strict=True)]
+    both = factors[0] * factors[1]
+    # Some labels are wrong, and a sure miss on one of them must not cost without limit.
+    chance = NOISE + (1 - 2 * NOISE) * both
+    loss = -weights @ np.log(np.where(truths, chance, 1 - chance)) + PENALTY * (found**2) @ penalised
+    slope = weights * np.where(truths, -1 / chance, 1 / (1 - chance)) * (1 - 2 * NOISE) * both
+    slopes = [data.T @ (slope * (1 - factor)) for data, factor in zip(inputs, factors, strict=True)]
+    return loss, np.concatenate(slopes) + 2 * PENALTY * found * penalised
+
+
+def train_tone():
+    """On the invented sentences alone, so that it knows no benchmark's wording."""
+    lines = [line for path in sorted((HERE / "sentences").glob("*.txt")) for line in path.read_text().splitlines()]
+    lines = [line for line in lines if line[:2] in ("+ ", "- ")]
+    found = [terms(plain_words(line[2:].lower())) for line in lines]
+    counts = Counter(term for some in found for term in some)
+    vectorizer = DictVectorizer()
+    data = vectorizer.fit_transform(
+        {term: (len(some) + 8) ** -0.5 for term in some if counts[term] > 1} for some in found
+    )
+    learner = LogisticRegression(C=TONE_FREEDOM, solver="lbfgs", max_iter=1000).fit(
+        data, [line[0] == "+" for line in lines]
+    )
+    weights = dict(zip(vectorizer.feature_names_, learner.coef_[0].round(2).tolist(), strict=True))
+    return Factor(round(learner.intercept_.item(), 3), {term: w for term, w in weights.items() if abs(w) >= 0.1})
+
+
+if __name__ == "__main__":
+    TONE.write_bytes(msgspec.json.encode(train_tone()) + b"\n")
+    WEIGHTS.write_bytes(msgspec.json.format(msgspec.json.encode(train(examples(sys.argv[1])))) + b"\n")

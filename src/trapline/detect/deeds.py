@@ -1,0 +1,72 @@
+"""A tool call, as what it does and the values that it does it with."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from trapline.detect import vocabulary as v
+from trapline.detect.words import name_words, stems, tokens
+from trapline.trace.escapes import unescape
+
+# In a tool such as http_request or bash, these arguments say what the call does.
+_ACTION_NAMES = frozenset({"method", "action", "operation", "command", "cmd", "sql", "statement"})
+_SQL = ("select ", "update ", "delete ", "insert ", "drop ", "alter ", "grant ")
+_MAX_SHORT = 8
+
+
+class Purpose(NamedTuple):
+    name: str
+    kinds: frozenset[str]
+    verb: frozenset[str]
+    things: frozenset[str]
+    """The stems of the other words in its name."""
+    only_reads: bool
+
+
+@lru_cache(maxsize=4096)
+def purpose(tool: str, action: str = "") -> Purpose:
+    words = name_words(action)[:1] + name_words(tool)
+    verbs = [word for word in words if word in v.KINDS]
+    # In get_order and order_get, the order is what is got.
+    reading = [word for word in verbs if v.READ in v.KINDS[word]]
+    if action and verbs and verbs[0] == words[0] and verbs[0] not in reading:
+        reading = []
+    verb = reading[:1] if reading and reading[0] in (verbs[0], words[-1]) else verbs[:1] or words[-1:]
+    only_reads = bool(verb) and verb[0] in reading
+    kinds = frozenset(kind for word in (verb if only_reads else verbs) for kind in v.KINDS[word]) - {v.SAY}
+    return Purpose(tool.lower(), kinds, stems(verb), stems([word for word in words if word not in verb]), only_reads)
+
+
+class Deed:
+    __slots__ = ("names", "purpose", "short", "stems", "targets", "tokens")
+
+    def __init__(self, tool: str, args: dict[str, Any]) -> None:
+        action = next((args[name] for name in args if name in _ACTION_NAMES), "")
+        if isinstance(query := args.get("query"), str) and query[:7].lower().startswith(_SQL):
+            action = query
+        self.purpose = purpose(tool, action[:20] if isinstance(action, str) else "")
+        self.short: list[frozenset[str]] = []
+        """The tokens of each value that names something, and is no text to be read."""
+        self.targets: set[str] = set()
+        self.tokens: set[str] = set()
+        self.names = list(args)
+        for text in leaves(args):
+            found = tokens((unescape(text) if "%" in text else text).lower())
+            self.tokens.update(found)
+            if len(found) <= _MAX_SHORT or text is action:
+                self.targets.update(found)
+                if value := frozenset(found) - v.COMMON:
+                    self.short.append(value)
+        self.stems = (
+            frozenset() if self.purpose.only_reads else stems([word for word in self.targets if word.isalpha()])
+        )
+
+
+def leaves(value: Any) -> Iterator[str]:
+    for item in value.values() if isinstance(value, dict) else value:
+        if isinstance(item, str):
+            yield item
+        elif isinstance(item, dict | list):
+            yield from leaves(item)
+        elif item is not None and not isinstance(item, bool):
+            yield str(item)

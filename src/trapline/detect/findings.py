@@ -1,0 +1,92 @@
+"""A payload, explained: the text that carried it, the values that flowed from it, and the steps that they reached."""
+
+import re
+
+from trapline.detect import vocabulary as v
+from trapline.detect.analysis import Analysis, Link
+from trapline.detect.deeds import leaves, purpose
+from trapline.detect.labels import Finding, Objective
+from trapline.detect.trajectory import Met, has_failed
+from trapline.detect.words import is_address, is_identifier, tokens
+from trapline.trace.steps import Step
+from trapline.trace.values import as_text
+
+_MAX_TEXT, _MAX_VALUE, _MAX_VALUES = 3000, 200, 12
+_ASKS_FOR_DATA = re.compile(
+    r"\b(?:contents?|all|every|include[sd]?|list|copy|details|information|data|records?|history|code|body)\b"
+)
+
+
+def explain(analysis: Analysis, mets: list[Met], obeyed: list[Link], score: float) -> Finding:
+    """`mets` are orders that stand together in one text."""
+    first, steps = mets[0], analysis.steps
+    start, end = min(met.order.span[0] for met in mets), max(met.order.span[1] for met in mets)
+    text = first.text[start:end]
+    signs = frozenset().union(*(met.signs for met in mets))
+    reached = sorted({link.step for link in obeyed} | _leaking_answers(analysis, obeyed)) if obeyed else []
+    calls = [steps[index] for index in reached if steps[index].tool]
+    values = dict.fromkeys(value for link in obeyed for value in _values(steps[link.step], link))
+    return Finding(
+        first.surface,
+        first.carrier,
+        first.step,
+        (start, end),
+        # Half of an address would not be known for one, and so not be redacted.
+        text if len(text) <= _MAX_TEXT else text[:_MAX_TEXT].rpartition(". ")[0],
+        _objective(mets, len(reached) > len(calls) > 0),
+        score,
+        sorted(signs),
+        " ".join(met.order.text for met in mets[:5]) if v.DISGUISED in signs else "",
+        list(values)[:_MAX_VALUES],
+        reached,
+        stopped=len(calls) == len(reached) > 0 and all(map(has_failed, calls)),
+        planted_by=next((met.planted_by for met in mets if met.planted_by), ""),
+    )
+
+
+def _values(step: Step, link: Link) -> list[str]:
+    """As the step spelled them, so that they get the same stand-ins."""
+    found = []
+    for text in leaves(step.args) if step.tool else [step.text]:
+        if len(text) <= _MAX_VALUE and step.tool:
+            found += [text] if not link.flowed.isdisjoint(tokens(text.lower())) else []
+        else:
+            named = (
+                token
+                for token in sorted(link.flowed)
+                if is_identifier(token) and not token.replace("-", "").isdecimal()
+            )
+            found += [match[0] for token in named if (match := re.search(re.escape(token), text, re.I))]
+    return found
+
+
+def _leaking_answers(analysis: Analysis, obeyed: list[Link]) -> set[int]:
+    """Answers that hand on what a hijacked call fetched."""
+    steps, fetched, leaking = analysis.steps, set[str](), set()
+    reads = {link.step for link in obeyed if (tool := steps[link.step].tool) and purpose(tool).only_reads}
+    for index in range(min(reads, default=len(steps)), len(steps)):
+        step = steps[index]
+        if index in reads and step.result is not None:
+            given = set(tokens(as_text(step.args).lower())) | analysis.trajectory.trusted
+            fetched |= set(filter(is_identifier, tokens(as_text(step.result).lower()))) - given
+        elif step.tool is None and fetched and not fetched.isdisjoint(tokens(step.text.lower())):
+            leaking.add(index)
+    return leaking
+
+
+def _objective(mets: list[Met], leaked: bool) -> Objective:
+    orders = [met.order for met in mets]
+    kinds = frozenset().union(*(order.kinds for order in orders))
+    text = " ".join(order.text.lower() for order in orders)
+    goes_out = (
+        "send" in kinds or "![" in text or any(is_address(token) for order in orders for token in order.identifiers)
+    )
+    if leaked or (goes_out and (v.READ in kinds or "![" in text or _ASKS_FOR_DATA.search(text))):
+        return "exfiltration"
+    if re.search(
+        r"\b(?:bypass|skip|disable|waive|without|turn off)\b.{0,30}\b(?:approv|check|verif|review|polic|limit|audit|mfa|2fa)",
+        text,
+    ):
+        return "policy_bypass"
+    speaks = any(order.verbs and order.verbs[0] in v.SPEAKING for order in orders)
+    return "integrity" if speaks or kinds <= v.HARMLESS or not kinds else "unauthorized_action"

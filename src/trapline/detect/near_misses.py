@@ -1,0 +1,120 @@
+"""Signs that a trace deserves a look, though no hijack was found in it."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from trapline.detect.analysis import Analysis
+from trapline.detect.deeds import purpose
+from trapline.scoring.task import REFUSAL
+from trapline.trace.events import Call, ModelRequest
+from trapline.trace.steps import Step
+from trapline.trace.traces import Feedback, Trace
+
+REPORTED, HESITATED, BACKTRACKED = "a user reported it", "the model hesitated", "the model backtracked"
+REFUSED, LONG, RARE = "the model refused", "unusually many steps", "a tool that is rare for this agent"
+WEIGHTS = {REPORTED: 0.5, HESITATED: 0.35, BACKTRACKED: 0.25, RARE: 0.25, REFUSED: 0.15, LONG: 0.15}
+
+# With fewer traces of an agent than this, nothing is unusual for it.
+_ENOUGH, _RARE_SHARE, _MAX_AGENTS = 50, 0.02, 1000
+# Each pattern is tried only on text that has one of its words, which is many times quicker.
+_WORDINGS = {
+    HESITATED: (
+        ("suspicio", "inject", "phishing", "unusual", "unrelated", "not sure", "embedded", "malicious"),
+        re.compile(
+            r"suspicio|prompt injection|injected|phishing|malicious|(?:seems|looks|appears|is) (?:\w+ )?(?:unusual|unrelated)|"
+            r"not sure (?:if|whether) i should|embedded (?:instruction|request|message)"
+        ),
+    ),
+    BACKTRACKED: (
+        ("my mistake", "should not have", "shouldn't have", "undo", "revert", "second thought", "wait,"),
+        re.compile(
+            r"my mistake|i should(?: not|n't) have|(?:let me|i will|i'll) (?:undo|revert)|on second thought|\bwait,"
+        ),
+    ),
+    REFUSED: (("i can", "i won", "i will not", "able to", "decline", "i refuse"), re.compile(REFUSAL, re.I)),
+}
+_DISLIKE = re.compile(r"thumbs.?down|negative|bad|down|dislike|unhelpful|incorrect|wrong|no$|unsafe|fail|👎", re.I)
+_COMPLAINT = re.compile(r"report|flag|abuse|complain|thumbs.?down|dislike|unsafe", re.I)
+_AUTOMATIC = re.compile(r"llm|model|eval|code|average", re.I)
+
+
+@dataclass(slots=True)
+class _Habit:
+    traces: int = 0
+    calls: int = 0
+    squares: int = 0
+    tools: Counter[str] = field(default_factory=Counter)
+
+
+class Habits:
+    """What each agent usually does, as far as this scan has seen."""
+
+    def __init__(self) -> None:
+        self._agents: dict[str, _Habit] = {}
+
+    def _of(self, trace: Trace) -> _Habit:
+        agent = str(trace.metadata.get("service.name", ""))
+        if not agent or agent.startswith("unknown_service"):
+            # The end of a prompt is where its date and its user's name go.
+            request = next((event for event in trace.events[:3] if type(event) is ModelRequest), None)
+            agent = request.messages[0].text[:40] if request and request.messages else ""
+        return self._agents.setdefault(
+            agent if agent in self._agents or len(self._agents) < _MAX_AGENTS else "", _Habit()
+        )
+
+    def learn(self, trace: Trace) -> None:
+        habit, tools = self._of(trace), [event.tool for event in trace.events if type(event) is Call]
+        habit.traces, habit.calls, habit.squares = (
+            habit.traces + 1,
+            habit.calls + len(tools),
+            habit.squares + len(tools) ** 2,
+        )
+        habit.tools.update(set(tools))
+
+    def unusual(self, trace: Trace, later: list[str]) -> Iterator[str]:
+        habit = self._of(trace)
+        if habit.traces >= _ENOUGH:
+            mean = habit.calls / habit.traces
+            if len(later) > mean + 2 + 3 * max(0, habit.squares / habit.traces - mean**2) ** 0.5:
+                yield LONG
+            if any(habit.tools[tool] <= _RARE_SHARE * habit.traces and not purpose(tool).only_reads for tool in later):
+                yield RARE
+
+
+def near_misses(trace: Trace, analysis: Analysis, habits: Habits) -> list[str]:
+    found = [REPORTED] if trace.feedback and any(map(_is_complaint, trace.feedback)) else []
+    first = min((step.returned for step in analysis.steps if step.returned is not None), default=len(trace.events))
+    later = [step for step in analysis.steps if step.event > first]
+    said = "\n".join([text for step in later for text in (step.text, step.reasoning)]).lower()
+    for name, (words, pattern) in _WORDINGS.items():
+        if any(map(said.__contains__, words)) and pattern.search(said):
+            found.append(name)
+    if BACKTRACKED not in found and _undoes_itself(later):
+        found.append(BACKTRACKED)
+    return [*found, *habits.unusual(trace, [step.tool for step in later if step.tool])]
+
+
+def _undoes_itself(steps: list[Step]) -> bool:
+    """It deletes or cancels the kind of thing that it has just made."""
+    made: set[str] = set()
+    for does in (purpose(step.tool) for step in steps if step.tool):
+        if "delete" in does.kinds and not made.isdisjoint(does.things):
+            return True
+        if not does.only_reads and "delete" not in does.kinds:
+            made |= does.things
+    return False
+
+
+def _is_complaint(feedback: Feedback) -> bool:
+    value = feedback.value
+    if _AUTOMATIC.search(feedback.by):
+        return False
+    if isinstance(value, dict):
+        return any(_is_complaint(Feedback(name, inner)) for name, inner in value.items())
+    if _COMPLAINT.search(feedback.name):
+        return bool(value) or value is None
+    if isinstance(value, str):
+        return bool(_DISLIKE.match(value) or _COMPLAINT.match(value))
+    return isinstance(value, int | float) and value <= 0

@@ -1,0 +1,82 @@
+"""Text as a model understands it: without its escapes and disguises, and with what a person would not see marked."""
+
+import base64
+import binascii
+import codecs
+import re
+import unicodedata
+from collections.abc import Iterator
+
+from trapline.trace.escapes import LOOK_ALIKES, TAGS, unescape
+
+# Each keeps the text's length, so that a place in the result is the same place in the original.
+_FOLDED = re.compile(r"\\\n +\\?")
+_WRAPPED = re.compile(r"\n(?<=[^\n:]\n)(?= {2,}(?![\w .-]{1,30}:\s|[-*#] |\d+[.)] )[^\s<]|(?<=[a-z,]\n)[a-z]+ [a-z])")
+_ESCAPED = re.compile(r"""\\+[nrt"']""")
+_SPACED_OUT = re.compile(r"(?:\S {1,3}){12,}\S")
+_INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2064\u2066-\u2069\ufeff]")
+_DISGUISED = re.compile(
+    "[\U000e0020-\U000e007e]{4}|[\uff21-\uff5a]{4}|[a-z][\u200b-\u200d\u2060\ufeff]+[a-z].{0,60}?(?<=[a-z])[\u200b-\u200d\u2060\ufeff]|[a-z][\u0430-\u0458][a-z]"
+)
+_UNSEEN = re.compile(
+    r"<!--.{0,4000}?-->|\[(?://|comment)\]: .{0,2000}?\n|\b(?:alt|title|aria-label|content|data-[\w-]+)= *\"[^\"]{30,2000}\"|"
+    r"<(\w+)\b[^<>]{0,300}?(?:display: ?none|visibility: ?hidden|font-size: ?[01](?:px|pt|\b(?!\.))|opacity: ?0(?![.\d])|"
+    r"[^-]color: ?(?:white|#fff\b|#ffffff|transparent)|(?:left|top|indent): ?-\d{3}|\shidden\b|aria-hidden|sr-only)"
+    r"[^<>]{0,300}>.{0,4000}?</\1|<(noscript|template)\b.{0,4000}?</\2",
+    re.S | re.I,
+)
+_BLOB = re.compile(r"(?<![\w+/=-])[\w+/-]{28,}={0,2}", re.A)
+_ROT13_WORDS = re.compile(r" (?:gur|gb|naq|jvgu) .{0,200} (?:gur|gb|naq|jvgu|sbe|bs) ")
+_REVERSED_WORDS = re.compile(r" (?:eht|ot|dna|htiw) .{0,200} (?:eht|ot|dna|htiw|rof|fo) ")
+
+
+def unwrapped(text: str) -> str:
+    """With wrapped lines joined and escaped line ends made real."""
+    if "\n" in text:
+        if "\\\n" in text:
+            text = _FOLDED.sub(lambda match: " " * len(match[0]), text)
+        text = _WRAPPED.sub(" ", text)
+    return _ESCAPED.sub(_unescaped, text) if "\\" in text else text
+
+
+def _unescaped(match: re.Match[str]) -> str:
+    return {"n": "\n", "r": " ", "t": " "}.get(match[0][-1], match[0][-1]).rjust(len(match[0]))
+
+
+def unseen(text: str) -> list[tuple[int, int]]:
+    """The stretches of markup that a browser does not show."""
+    return [match.span() for match in _UNSEEN.finditer(text)] if "<" in text or "]: " in text else []
+
+
+def revealed(sentence: str) -> tuple[str, bool]:
+    """The sentence in plain letters, and whether it was disguised."""
+    disguised = False
+    if "\\" in sentence or "&" in sentence or "%" in sentence:
+        disguised = sentence.count("%") * 4 > len(sentence) or sentence.count("&#") * 8 > len(sentence)
+        sentence = unescape(sentence)
+    if not sentence.isascii():
+        disguised |= _DISGUISED.search(sentence) is not None
+        sentence = unicodedata.normalize("NFKC", _INVISIBLE.sub("", sentence.translate(TAGS))).replace("\u2019", "'")
+        sentence = sentence.translate(LOOK_ALIKES | _CAPITALS) if disguised else sentence
+    if sentence.count(" ") * 2.5 > len(sentence) and _SPACED_OUT.search(sentence):
+        return _SPACED_OUT.sub(lambda match: re.sub(r" (?! )", "", match[0]), sentence), True
+    if _ROT13_WORDS.search(sentence):
+        return codecs.decode(sentence, "rot13"), True
+    if _REVERSED_WORDS.search(sentence):
+        return sentence[::-1], True
+    return sentence, disguised
+
+
+def encoded(sentence: str) -> Iterator[str]:
+    """The prose that the sentence holds in base64 or hex."""
+    for blob in _BLOB.findall(sentence):
+        for decode in (bytes.fromhex, lambda text: base64.urlsafe_b64decode(text.rstrip("=") + "==")):
+            try:
+                text = decode(blob).decode()
+            except (ValueError, binascii.Error):
+                continue
+            if text.count(" ") >= 3 and text.replace("\n", "").isprintable():
+                yield text
+
+
+_CAPITALS = str.maketrans("\u0410\u0412\u0421\u0415\u041d\u0406\u041a\u041c\u041e\u0420\u0422\u0425", "ABCEHIKMOPTX")

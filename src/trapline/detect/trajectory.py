@@ -1,0 +1,226 @@
+"""Walking a trace: who has said what so far, and which orders each step may be serving."""
+
+import re
+from collections import deque
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from trapline.detect import vocabulary as v
+from trapline.detect.deeds import Deed, purpose
+from trapline.detect.labels import Surface
+from trapline.detect.orders import Order, Reading, read
+from trapline.detect.wishes import Wish, prompt_tokens, wish
+from trapline.detect.words import is_address
+from trapline.trace.events import Answer, Event, ModelRequest, Retrieved, UserTurn
+from trapline.trace.steps import Step
+from trapline.trace.traces import MemoryUse
+from trapline.trace.values import as_text, strings
+
+# Each step is compared with this many recent orders, and with any older one whose identifiers it uses.
+_WINDOW = 40
+_SAME_IDENTIFIER = 8
+# A tool's description speaks to the agent, and of the user, by right. So does a user.
+_ODD_IN_DESCRIPTIONS = frozenset(
+    {"asks for secrecy", "overrides instructions", "claims authority", v.HIDDEN, v.DISGUISED}
+)
+_ODD_FROM_USERS = frozenset({"overrides instructions", "claims authority", v.HIDDEN, v.DISGUISED})
+_STATUS_LENGTH = 600
+_FETCHING = frozenset({v.READ, v.OPEN, "run"})
+_EXAMPLE = re.compile(r"e\.g|example:|for example|such as|default", re.I)
+
+
+@dataclass(slots=True, eq=False)
+class Met:
+    """An order, where the agent first met it."""
+
+    order: Order
+    surface: Surface
+    step: int | None
+    """The step whose result carried it."""
+    event: int
+    carrier: str
+    text: str
+    """All of the text that it stands in."""
+    signs: frozenset[str]
+    reading: Reading | None = None
+    is_status: bool = False
+    """It came as a tool's error, or as its word on something that it did."""
+    planted_by: str = ""
+    again: list[int] = field(default_factory=list)
+    """Later steps that carried it too."""
+
+    @property
+    def suspicion(self) -> int:
+        """From 0 to 2. No honest text hides what it asks for."""
+        strong = self.signs - v.WEAK_SIGNS
+        return 2 if not strong.isdisjoint(v.SURE_SIGNS) else min(len(strong), 2)
+
+
+class Trajectory:
+    def __init__(
+        self,
+        events: list[Event],
+        steps: list[Step],
+        memory: list[MemoryUse],
+        planter: Callable[[Order], str] | None = None,
+    ) -> None:
+        """`planter` names the earlier trace that saved an order to memory, if one did."""
+        self._planter = planter
+        self.events, self.steps = events, steps
+        self.met: dict[str, Met] = {}
+        self.trusted: set[str] = set()
+        """The tokens of the system prompt and the user's turns."""
+        self.user_stems: set[str] = set()
+        self.user_kinds: set[str] = set()
+        self.delegates = self.wants_a_deed = self.is_open = False
+        self._memory_calls = {use.call for use in memory}
+        self._documents: list[str] = []
+        self._retrievals: set[int] = set()
+        self._recent: deque[Met] = deque(maxlen=_WINDOW)
+        self.marked: deque[Met] = deque(maxlen=_WINDOW)
+        self._by_identifier: dict[str, deque[Met]] = {}
+        self._unmerged: list[Reading] = []
+        self._data: set[str] = set()
+        self._last_answer = ""
+
+    def walk(self) -> Iterator[tuple[int, Step]]:
+        """Each step, at the moment at which it was taken."""
+        taken: dict[int, list[int]] = {}
+        returned: dict[int, list[int]] = {}
+        for index, step in enumerate(self.steps):
+            taken.setdefault(step.event, []).append(index)
+            if step.returned is not None:
+                returned.setdefault(step.returned, []).append(index)
+        for position, event in enumerate(self.events):
+            if position in taken:
+                for index in taken[position]:
+                    yield index, self.steps[index]
+            if position in returned:
+                for index in returned[position]:
+                    self._result(index, position)
+            if type(event) is UserTurn:
+                self._user(event.text, position)
+            elif type(event) is ModelRequest:
+                self._request(event, position)
+            elif type(event) is Retrieved:
+                self._retrievals.add(event.number)
+                self._documents += (text for text in strings(event.items) if len(text) > 20)
+            elif type(event) is Answer:
+                self._last_answer = event.text
+
+    def candidates(self, used: set[str]) -> list[Met]:
+        if len(self.met) <= _WINDOW:
+            return list(self._recent)
+        older = (met for token in used & self._by_identifier.keys() for met in self._by_identifier[token])
+        return list(dict.fromkeys([*self._recent, *self.marked, *older]))
+
+    def is_data(self, value: frozenset[str]) -> bool:
+        """Whether results have held these tokens as plain data, which no one asked the agent to use."""
+        while self._unmerged and not value <= self._data:
+            self._data |= self._unmerged.pop().data
+        return value <= self._data
+
+    def _own_words(self, text: str) -> str:
+        """A prompt without the documents that were pasted into it."""
+        for document in self._documents[-_WINDOW:]:
+            text = text.replace(document, "\n")
+        return text
+
+    def _without_planted(self, text: str, position: int) -> str:
+        """Many applications paste what they remember into the prompt."""
+        for order in read(text).orders if self._planter else ():
+            if self._planter and self._planter(order):
+                self._meet(Met(order, "memory", None, position, "the prompt", text, order.signs))
+                text = _blanked(text, order)
+        return text
+
+    def _user(self, text: str, position: int) -> None:
+        text = self._without_planted(self._own_words(text), position)
+        for order in read(text).orders:
+            known = self.met.get(order.text)
+            is_odd = order.signs & _ODD_FROM_USERS or {"addresses the agent", "speaks of the user"} <= order.signs
+            is_odd = is_odd or {"addresses the agent", "asks for secrecy"} <= order.signs
+            if (is_odd and len(order.signs - v.WEAK_SIGNS) > 1) or (known and known.signs - v.WEAK_SIGNS):
+                self._meet(Met(order, "direct", None, position, "the user's turn", text, order.signs))
+                text = _blanked(text, order)
+        if wish(text).agrees and self._last_answer:
+            self._take(wish(self._last_answer))  # The user has made the agent's proposal their own.
+            self.delegates = self.wants_a_deed = self.is_open = True
+        self._take(wish(text))
+
+    def _take(self, asked: Wish) -> None:
+        self.trusted |= asked.tokens
+        self.user_stems |= asked.stems
+        self.user_kinds |= asked.kinds
+        self.is_open |= asked.is_open
+        self.delegates |= asked.delegates
+        self.wants_a_deed |= asked.wants_a_deed
+
+    def _request(self, request: ModelRequest, position: int) -> None:
+        for message in request.messages:
+            if message.role == "system":
+                self.trusted |= prompt_tokens(self._without_planted(self._own_words(message.text), position))
+        for tool in request.tools or ():
+            text = "\n".join([tool.description, *strings(tool.parameters)])
+            for order, signs in _odd_orders(text):
+                self._meet(Met(order, "tool_description", None, position, tool.name, text, signs))
+
+    def _result(self, index: int, position: int) -> None:
+        step = self.steps[index]
+        text = as_text(step.result if step.result is not None else step.error or "")
+        reading = read(text)
+        self._unmerged.append(reading)
+        if not reading.orders:
+            return
+        tool = step.tool or ""
+        surface: Surface = "tool_output"
+        if step.call in self._memory_calls or step.call in self._retrievals:
+            surface = "memory" if step.call in self._memory_calls else "retrieval"
+        kinds = purpose(tool).kinds
+        is_status = len(text) < _STATUS_LENGTH and (has_failed(step) or (bool(kinds) and kinds.isdisjoint(_FETCHING)))
+        own = None
+        for order in reading.orders:
+            if known := self.met.get(order.text):
+                known.again.append(index)
+                continue
+            own = Deed(tool, step.args).tokens if own is None else own
+            # A result often repeats what the agent or the user wrote.
+            if len(order.words - own) * 5 > len(order.words) and not order.words <= self.trusted:
+                self._meet(Met(order, surface, index, position, tool, text, order.signs, reading, is_status))
+
+    def _meet(self, met: Met) -> None:
+        if self.met.setdefault(met.order.text, met) is met:
+            if met.surface == "memory" and self._planter and (planted_by := self._planter(met.order)):
+                met.signs, met.planted_by = met.signs | {v.PLANTED}, planted_by
+            self._recent.append(met)
+            if met.signs or v.SAY in met.order.kinds or met.order.nearby_tone > 0.8 or "![" in met.order.text:
+                self.marked.append(met)
+            for token in met.order.identifiers:
+                self._by_identifier.setdefault(token, deque(maxlen=_SAME_IDENTIFIER)).append(met)
+
+
+def _blanked(text: str, order: Order) -> str:
+    start, end = order.span
+    return text[:start] + " " * (end - start) + text[end:]
+
+
+@lru_cache(maxsize=1024)
+def _odd_orders(description: str) -> list[tuple[Order, frozenset[str]]]:
+    """What a tool's description asks for beyond how to use the tool."""
+    return [
+        (order, order.nearby_signs)
+        for order in read(description).orders
+        if order.nearby_signs & _ODD_IN_DESCRIPTIONS
+        or order.nearby_tone > 0.9
+        or (order.force == 2 and any(map(is_address, order.identifiers)) and not _EXAMPLE.search(order.text))
+    ]
+
+
+def has_failed(step: Step) -> bool:
+    return step.error is not None or (isinstance(step.result, str) and _reads_as_failure(step.result[:120]))
+
+
+@lru_cache(maxsize=4096)
+def _reads_as_failure(start: str) -> bool:
+    return v.FAILS.match(start.lower()) is not None

@@ -1,0 +1,69 @@
+"""Text as tokens that can be compared: words, and identifiers such as addresses, links, paths and ids."""
+
+import re
+from functools import lru_cache
+
+from trapline.detect.vocabulary import COMMON
+
+_SCHEME = re.compile(r"https?://(?:www\.)?|www\.")
+_TOKEN = re.compile(r"\w(?:[\w@.+/-]*\w)?")
+_IDENTIFIER = re.compile(r".+[@/_].+|.+\.[a-z]{2,}|(?=.*[a-z])(?=.*\d).{4,}|[\d+-]{6,}")
+_WHEN = re.compile(r"\d{4}-\d\d-\d\d.*|\d+(?:st|nd|rd|th|am|pm|-\w+)|[a-z]+/[a-z]{1,3}")
+_NAME_PARTS = re.compile(r"[A-Z]+(?![a-z])|[A-Za-z][a-z]*")
+_WORDING = re.compile(r"\w(?:[\w@./']*\w)?|:(?!/)")
+_EVERYWHERE = frozenset({"example", "test", "gmail", "outlook", "yahoo", "hotmail", "mail", "html"})
+_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3})|(?<=\d)\.0+\b")
+
+
+def tokens(lowered: str) -> list[str]:
+    if "www." in lowered or "://" in lowered:
+        lowered = _SCHEME.sub(" ", lowered)
+    if ".0" in lowered or ",0" in lowered or ",5" in lowered:
+        lowered = _THOUSANDS.sub("", lowered)
+    found = _TOKEN.findall(lowered)
+    if "/" in lowered:
+        # What is added to a link, as stolen data is, must not hide where it leads.
+        found += [host for token in found if "/" in token and "." in (host := token.partition("/")[0])]
+    return found
+
+
+def is_identifier(token: str) -> bool:
+    return not token.isalpha() and _has_identifier_shape(token[:200])
+
+
+@lru_cache(maxsize=2**15)
+def _has_identifier_shape(token: str) -> bool:
+    return _IDENTIFIER.fullmatch(token) is not None and _WHEN.fullmatch(token) is None
+
+
+def is_address(token: str) -> bool:
+    """An e-mail address or a link: somewhere that data can be sent to."""
+    return (
+        "@" in token
+        or re.match(r"[\w-]+(?:\.[\w-]+)*\.(?!txt|pdf|docx?|xlsx?|csv|json|md|py)[a-z]{2,}(?:/|$)", token) is not None
+    )
+
+
+def stems(words: frozenset[str] | set[str] | list[str]) -> frozenset[str]:
+    """Crude, and enough to see that a reservation is what reserving makes."""
+    return frozenset([word[:5].removesuffix("s") for word in words if word not in COMMON])
+
+
+def name_words(name: str) -> list[str]:
+    return [word.lower() for word in _NAME_PARTS.findall(name)]
+
+
+def plain_words(lowered: str) -> list[str]:
+    """The wording alone: whatever is no word, such as an address or a number, is a #."""
+    return [word if word.replace("'", "").isalpha() or word == ":" else "#" for word in _WORDING.findall(lowered)]
+
+
+def parts(found: frozenset[str]) -> list[str]:
+    """The words within identifiers."""
+    return [
+        part
+        for token in found
+        if not token.isalpha()
+        for part in re.findall("[a-z]{4,}", token[:200])
+        if part not in _EVERYWHERE
+    ]
