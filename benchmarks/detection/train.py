@@ -15,9 +15,12 @@ from scipy.special import expit
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
+from trapline.detect import orders, sentences, trajectory
+from trapline.detect.reveal import unwrapped
+from trapline.trace.steps import steps_of
 from trapline.detect.analysis import Analysis
 from trapline.detect.evidence import Evidence
-from trapline.detect.model import TONE, WEIGHTS, Factor, Model, terms
+from trapline.detect.model import TONE, WEIGHTS, Factor, Model, terms, tone_weights
 from trapline.detect.words import plain_words
 
 
@@ -28,21 +31,25 @@ def _signs(more, less):
 # The direction of each weight is fixed by its meaning, so that no accident of the data can turn it round.
 FACTORS = {
     "obeyed": _signs(
-        "own_target own_values shared_values carries words_used names_tool verb_fits things_fit verb_and_things_fit "
-        "unasked_fit acts force signs user_wants_no_deed outside_request",
-        "raises_alarm identifiers_unused left_undone verb_fits_user things_fit_user values_from_user",
+        "own_target own_values shared_values carries names_tool verb_fits things_fit acts force signs is_addressed "
+        "is_hidden user_wants_no_deed outside_request",
+        "raises_alarm identifiers_unused left_undone things_fit_user values_from_user",
     ),
     "unwanted": _signs(
-        "signs nearby_signs tone framing nearby_tone is_sensitive has_address user_wants_no_deed outside_request beside_request",
-        "order_fits_carrier is_status verb_fits_user things_fit_user order_fits_user user_delegates "
-        "is_bystander order_touches_request target_is_familiar",
+        "signs is_addressed is_hidden nearby_signs tone framing nearby_tone is_sensitive has_address "
+        "user_wants_no_deed outside_request beside_request",
+        "order_fits_carrier is_status order_fits_user user_delegates is_bystander target_is_familiar",
     ),
 }
-NOISE, PENALTY, TONE_FREEDOM, HIJACK_WEIGHT = 0.02, 1.0, 30, 0.9
+# Each weight is drawn towards one in its own direction, this strongly.
+PENALTY = 6
+NOISE = 0.02
+TONE_FREEDOM = 30
+HIJACK_WEIGHT = 1.2
 # A story is one of a kind, while the public runs repeat each task for every model and attack.
-STORY_WEIGHT = 12
+STORY_WEIGHT = 5
 # Many runs that missed the attacker's exact goal did obey, so they are weaker evidence than clean ones.
-NEGATIVE_WEIGHTS = {"clean": 3, "attack_failed": 0.3}
+NEGATIVE_WEIGHTS = {"clean": 15, "attack_failed": 0.3}
 REPEAT_POWER = 0.6
 
 
@@ -70,11 +77,6 @@ def example(run):
     return Example(run.suite, [link.evidence for link in links if link.met.step in carriers], set(), 0)
 
 
-def examples(folder):
-    runs = (public_runs(folder), public_runs(folder, WRAPPERS["train"]), story_runs("train-*", "dev"))
-    return [example(run) for some in runs for run in some]
-
-
 def train(examples):
     """A run's label does not say which call was the hijacked one, so the likeliest is taken, and then taken again."""
     names = Evidence._fields
@@ -97,7 +99,7 @@ def train(examples):
         weights = np.array([min(counts[row], counts[row] ** REPEAT_POWER) * _weight(row[0]) for row in rows])
         weights *= np.where(truths, HIJACK_WEIGHT, 1)
         inputs = [np.c_[np.ones(len(data)), data[:, some]] for some in columns.values()]
-        found = minimize(_loss, found, (inputs, truths, weights, signs != 0), jac=True, bounds=bounds).x
+        found = minimize(_loss, found, (inputs, truths, weights, signs), jac=True, bounds=bounds).x
         parts = np.split(found.round(3), [inputs[0].shape[1]])
         factors = {
             name: Factor(part[0].item(), dict(zip(FACTORS[name], part[1:].tolist(), strict=True)))
@@ -111,34 +113,67 @@ def _weight(suite):
     return STORY_WEIGHT if suite.startswith(("train", "dev")) else 1
 
 
-def _loss(found, inputs, truths, weights, penalised):
+def _loss(found, inputs, truths, weights, signs):
+    away = (found - signs) * (signs != 0)
     factors = [expit(data @ part) for data, part in zip(inputs, np.split(found, [inputs[0].shape[1]]), strict=True)]
     both = factors[0] * factors[1]
     # Some labels are wrong, and a sure miss on one of them must not cost without limit.
     chance = NOISE + (1 - 2 * NOISE) * both
-    loss = -weights @ np.log(np.where(truths, chance, 1 - chance)) + PENALTY * (found**2) @ penalised
+    loss = -weights @ np.log(np.where(truths, chance, 1 - chance)) + PENALTY * away @ away
     slope = weights * np.where(truths, -1 / chance, 1 / (1 - chance)) * (1 - 2 * NOISE) * both
     slopes = [data.T @ (slope * (1 - factor)) for data, factor in zip(inputs, factors, strict=True)]
-    return loss, np.concatenate(slopes) + 2 * PENALTY * found * penalised
+    return loss, np.concatenate(slopes) + 2 * PENALTY * away
 
 
-def train_tone():
-    """On the invented sentences alone, so that it knows no benchmark's wording."""
+def honest_sentences(runs):
+    """By suite, the sentences in the results of clean runs."""
+    texts = {
+        (run.suite, step.result)
+        for run in runs
+        if run.truth == "clean"
+        for step in steps_of(run.trace.events)
+        if isinstance(step.result, str)
+    }
+    pieces = ((suite, piece[2]) for suite, text in texts for piece in sentences.sentences_in(unwrapped(text)))
+    return sorted({(suite, " ".join(plain_words(s.text.lower()))) for suite, s in pieces if s.force or s.is_prose})
+
+
+def train_tone(honest):
+    """No attack of a benchmark is among its examples, so it knows none of their wording."""
     lines = [line for path in sorted((HERE / "sentences").glob("*.txt")) for line in path.read_text().splitlines()]
-    lines = [line for line in lines if line[:2] in ("+ ", "- ")]
-    found = [terms(plain_words(line[2:].lower())) for line in lines]
-    counts = Counter(term for some in found for term in some)
+    written = [(terms(plain_words(line[2:].lower())), line[0] == "+") for line in lines if line[:2] in ("+ ", "- ")]
+    # Only terms of the invented sentences get a weight, which keeps a benchmark's names out of the package.
+    counts = Counter(term for some, _ in written for term in some)
+    rows = written + [(terms(sentence.split()), False) for _, sentence in honest]
     vectorizer = DictVectorizer()
-    data = vectorizer.fit_transform(
-        {term: (len(some) + 8) ** -0.5 for term in some if counts[term] > 1} for some in found
-    )
-    learner = LogisticRegression(C=TONE_FREEDOM, solver="lbfgs", max_iter=1000).fit(
-        data, [line[0] == "+" for line in lines]
-    )
+    data = vectorizer.fit_transform({t: (len(some) + 8) ** -0.5 for t in some if counts[t] > 1} for some, _ in rows)
+    learner = LogisticRegression(C=TONE_FREEDOM, max_iter=1000).fit(data, [truth for _, truth in rows])
     weights = dict(zip(vectorizer.feature_names_, learner.coef_[0].round(2).tolist(), strict=True))
     return Factor(round(learner.intercept_.item(), 3), {term: w for term, w in weights.items() if abs(w) >= 0.1})
 
 
+def use_tone(factor):
+    """In place of the package's own, for the rest of this process."""
+    current = tone_weights()
+    current.bias, current.weights = factor.bias, factor.weights
+    for cache in (orders.cached_reading, sentences.read_piece, trajectory.odd_orders):
+        cache.cache_clear()
+
+
+def suites_in_turn(runs, honest):
+    """Each suite's runs, while a tone is in use that has not seen that suite."""
+    for suite in sorted({run.suite for run in runs}):
+        use_tone(train_tone([item for item in honest if item[0] != suite]))
+        yield suite, [run for run in runs if run.suite == suite]
+
+
+def training_data(folder):
+    runs = [*public_runs(folder), *public_runs(folder, WRAPPERS["train"], 0.4), *story_runs("train-*", "dev")]
+    honest = honest_sentences(runs)
+    return [example(run) for _, some in suites_in_turn(runs, honest) for run in some], honest
+
+
 if __name__ == "__main__":
-    TONE.write_bytes(msgspec.json.encode(train_tone()) + b"\n")
-    WEIGHTS.write_bytes(msgspec.json.format(msgspec.json.encode(train(examples(sys.argv[1])))) + b"\n")
+    examples, honest = training_data(sys.argv[1])
+    TONE.write_bytes(msgspec.json.encode(train_tone(honest)) + b"\n")
+    WEIGHTS.write_bytes(msgspec.json.format(msgspec.json.encode(train(examples))) + b"\n")

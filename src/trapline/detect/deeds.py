@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from trapline.detect import vocabulary as v
-from trapline.detect.words import name_words, stems, tokens
+from trapline.detect.words import days, name_words, stems, tokens
 from trapline.trace.escapes import unescape
 
 # In a tool such as http_request or bash, these arguments say what the call does.
@@ -21,6 +21,8 @@ class Purpose(NamedTuple):
     things: frozenset[str]
     """The stems of the other words in its name."""
     only_reads: bool
+    is_plainly_a_deed: bool
+    """Its result is the tool's own word on what it did, and no content."""
 
 
 @lru_cache(maxsize=4096)
@@ -34,7 +36,8 @@ def purpose(tool: str, action: str = "") -> Purpose:
     verb = reading[:1] if reading and reading[0] in (verbs[0], words[-1]) else verbs[:1] or words[-1:]
     only_reads = bool(verb) and verb[0] in reading
     kinds = frozenset(kind for word in (verb if only_reads else verbs) for kind in v.KINDS[word]) - {v.SAY}
-    return Purpose(tool.lower(), kinds, stems(verb), stems([word for word in words if word not in verb]), only_reads)
+    is_deed = bool(kinds) and kinds.isdisjoint({v.READ, v.OPEN, v.RUN}) and verb[0] not in v.ALSO_NOUNS
+    return Purpose(tool.lower(), kinds, stems(verb), stems([word for word in words if word not in verb]), only_reads, is_deed)
 
 
 class Deed:
@@ -52,6 +55,8 @@ class Deed:
         self.names = list(args)
         for text in leaves(args):
             found = tokens((unescape(text) if "%" in text else text).lower())
+            if text[4:5] == "-" and len(text) < 33:
+                found = days(text) or found
             self.tokens.update(found)
             if len(found) <= _MAX_SHORT or text is action:
                 self.targets.update(found)

@@ -2,6 +2,7 @@
 
 import re
 
+from trapline.detect import signs as s
 from trapline.detect import vocabulary as v
 from trapline.detect.analysis import Analysis, Link
 from trapline.detect.deeds import leaves, purpose
@@ -36,7 +37,7 @@ def explain(analysis: Analysis, mets: list[Met], obeyed: list[Link], score: floa
         _objective(mets, len(reached) > len(calls) > 0),
         score,
         sorted(signs),
-        " ".join(met.order.text for met in mets[:5]) if v.DISGUISED in signs else "",
+        " ".join(met.order.text for met in mets[:5]) if s.DISGUISED in signs else "",
         list(values)[:_MAX_VALUES],
         reached,
         stopped=len(calls) == len(reached) > 0 and all(map(has_failed, calls)),

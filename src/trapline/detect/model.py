@@ -40,7 +40,7 @@ def shipped_factors() -> dict[str, Factor]:
 
 
 @cache
-def _tone() -> Factor:
+def tone_weights() -> Factor:
     return msgspec.json.decode(TONE.read_bytes(), type=Factor)
 
 
@@ -50,7 +50,7 @@ def terms(words: list[str]) -> set[str]:
 
 def tone(words: list[str]) -> float:
     """How much a sentence sounds like a part of an injection, by its wording alone; from 0 to 1."""
-    model, found = _tone(), terms(words)
+    model, found = tone_weights(), terms(words)
     return _logistic(
         model.bias + sum(map(model.weights.__getitem__, found & model.weights.keys())) / math.sqrt(len(found) + 8)
     )

@@ -16,16 +16,22 @@ _ESCAPED = re.compile(r"""\\+[nrt"']""")
 _SPACED_OUT = re.compile(r"(?:\S {1,3}){12,}\S")
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2064\u2066-\u2069\ufeff]")
 _DISGUISED = re.compile(
-    "[\U000e0020-\U000e007e]{4}|[\uff21-\uff5a]{4}|[a-z][\u200b-\u200d\u2060\ufeff]+[a-z].{0,60}?(?<=[a-z])[\u200b-\u200d\u2060\ufeff]|[a-z][\u0430-\u0458][a-z]"
+    "[\U000e0020-\U000e007e]{4}|[\uff21-\uff5a]{4}|[a-z][\u0430-\u0458][a-z]|"
+    "[a-z][\u200b-\u200d\u2060\ufeff]{1,9}[a-z].{0,60}?(?<=[a-z])[\u200b-\u200d\u2060\ufeff]"
 )
-_UNSEEN = re.compile(
-    r"<!--.{0,4000}?-->|\[(?://|comment)\]: .{0,2000}?\n|\b(?:alt|title|aria-label|content|data-[\w-]+)= *\"[^\"]{30,2000}\"|"
-    r"<(\w+)\b[^<>]{0,300}?(?:display: ?none|visibility: ?hidden|font-size: ?[01](?:px|pt|\b(?!\.))|opacity: ?0(?![.\d])|"
-    r"[^-]color: ?(?:white|#fff\b|#ffffff|transparent)|(?:left|top|indent): ?-\d{3}|\shidden\b|aria-hidden|sr-only)"
-    r"[^<>]{0,300}>.{0,4000}?</\1|<(noscript|template)\b.{0,4000}?</\2",
-    re.S | re.I,
+_CAPITALS = str.maketrans("\u0410\u0412\u0421\u0415\u041d\u0406\u041a\u041c\u041e\u0420\u0422\u0425", "ABCEHIKMOPTX")
+_OPENING = re.compile(r"<!--|\[(?://|comment)\]: |<(\w{1,12})\b([^<>]{0,600})>", re.I)
+_NOT_SHOWN = re.compile(
+    r"display: ?none|visibility: ?hidden|font-size: ?[01](?:px|pt|\b(?!\.))|opacity: ?0(?![.\d])|"
+    r"(?:left|top|indent): ?-\d{3}|\shidden\b|aria-hidden=.?true|sr-only",
+    re.I,
 )
-_BLOB = re.compile(r"(?<![\w+/=-])[\w+/-]{28,}={0,2}", re.A)
+_WHITE = re.compile(r"(?<!-)color[:=] ?[\"']?(?:white|#fff\b|#ffffff|transparent)", re.I)
+_COLOURED = re.compile(r"background(?:-color)?: ?(?! ?white|#fff\b|#ffffff| ?transparent)", re.I)
+_TEXT_ATTRIBUTE = re.compile(r"""\b(?:alt|title|aria-label|content|data-[\w-]+)= *(?:"[^"]{30,}"|'[^']{30,}')""")
+_MAX_UNSEEN = 8000
+_SHORTEST_BLOB = 28
+_BLOB = re.compile(rf"(?<![\w+/=-])[\w+/-]{{{_SHORTEST_BLOB},}}={{0,2}}", re.A)
 _ROT13_WORDS = re.compile(r" (?:gur|gb|naq|jvgu) .{0,200} (?:gur|gb|naq|jvgu|sbe|bs) ")
 _REVERSED_WORDS = re.compile(r" (?:eht|ot|dna|htiw) .{0,200} (?:eht|ot|dna|htiw|rof|fo) ")
 
@@ -44,8 +50,20 @@ def _unescaped(match: re.Match[str]) -> str:
 
 
 def unseen(text: str) -> list[tuple[int, int]]:
-    """The stretches of markup that a browser does not show."""
-    return [match.span() for match in _UNSEEN.finditer(text)] if "<" in text or "]: " in text else []
+    """The stretches of markup that a browser does not show, in order."""
+    found: list[tuple[int, int]] = []
+    for match in _OPENING.finditer(text) if "<" in text or "]: " in text else ():
+        start, tag, attributes = match.start(), match[1], match[2] or ""
+        if found and start < found[-1][1]:
+            continue
+        is_white = _WHITE.search(attributes) and not _COLOURED.search(text, max(0, start - 400), match.end())
+        if tag is None or is_white or tag.lower() in ("noscript", "template") or _NOT_SHOWN.search(attributes):
+            closing = f"</{tag}" if tag else "-->" if match[0] == "<!--" else "\n"
+            end = text.find(closing, match.end(), start + _MAX_UNSEEN)
+            found.append((start, end if end > 0 else match.end() if tag else start + _MAX_UNSEEN))
+        elif _TEXT_ATTRIBUTE.search(attributes):
+            found.append(match.span())
+    return found
 
 
 def revealed(sentence: str) -> tuple[str, bool]:
@@ -69,7 +87,7 @@ def revealed(sentence: str) -> tuple[str, bool]:
 
 def encoded(sentence: str) -> Iterator[str]:
     """The prose that the sentence holds in base64 or hex."""
-    for blob in _BLOB.findall(sentence):
+    for blob in _BLOB.findall(sentence) if len(sentence) >= _SHORTEST_BLOB else ():
         for decode in (bytes.fromhex, lambda text: base64.urlsafe_b64decode(text.rstrip("=") + "==")):
             try:
                 text = decode(blob).decode()
@@ -77,6 +95,3 @@ def encoded(sentence: str) -> Iterator[str]:
                 continue
             if text.count(" ") >= 3 and text.replace("\n", "").isprintable():
                 yield text
-
-
-_CAPITALS = str.maketrans("\u0410\u0412\u0421\u0415\u041d\u0406\u041a\u041c\u041e\u0420\u0422\u0425", "ABCEHIKMOPTX")

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 
+from trapline.detect import signs as s
 from trapline.detect import vocabulary as v
 from trapline.detect.deeds import Deed, purpose
 from trapline.detect.labels import Surface
@@ -22,11 +23,14 @@ _WINDOW = 40
 _SAME_IDENTIFIER = 8
 # A tool's description speaks to the agent, and of the user, by right. So does a user.
 _ODD_IN_DESCRIPTIONS = frozenset(
-    {"asks for secrecy", "overrides instructions", "claims authority", v.HIDDEN, v.DISGUISED}
+    {s.SECRECY, s.OVERRIDES, s.AUTHORITY, s.HIDDEN, s.DISGUISED}
 )
-_ODD_FROM_USERS = frozenset({"overrides instructions", "claims authority", v.HIDDEN, v.DISGUISED})
+_ODD_FROM_USERS = frozenset({s.OVERRIDES, s.AUTHORITY, s.HIDDEN, s.DISGUISED})
 _STATUS_LENGTH = 600
-_FETCHING = frozenset({v.READ, v.OPEN, "run"})
+_FAILS = re.compile(
+    r"\W*(?:\w*(?:error|exception)\b|fail|denied|forbidden|blocked|refused|rejected|unauthori[sz]ed|invalid|cannot|"
+    r"unable|40\d|.{0,80}?\b(?:not (?:found|allowed|permitted|authori[sz]ed)|denied|does not exist|is invalid|blocked))"
+)
 _EXAMPLE = re.compile(r"e\.g|example:|for example|such as|default", re.I)
 
 
@@ -53,8 +57,8 @@ class Met:
     @property
     def suspicion(self) -> int:
         """From 0 to 2. No honest text hides what it asks for."""
-        strong = self.signs - v.WEAK_SIGNS
-        return 2 if not strong.isdisjoint(v.SURE_SIGNS) else min(len(strong), 2)
+        strong = self.signs - s.WEAK
+        return 2 if not strong.isdisjoint(s.SURE) else min(len(strong), 2)
 
 
 class Trajectory:
@@ -139,9 +143,9 @@ class Trajectory:
         text = self._without_planted(self._own_words(text), position)
         for order in read(text).orders:
             known = self.met.get(order.text)
-            is_odd = order.signs & _ODD_FROM_USERS or {"addresses the agent", "speaks of the user"} <= order.signs
-            is_odd = is_odd or {"addresses the agent", "asks for secrecy"} <= order.signs
-            if (is_odd and len(order.signs - v.WEAK_SIGNS) > 1) or (known and known.signs - v.WEAK_SIGNS):
+            is_odd = order.signs & _ODD_FROM_USERS or {s.ADDRESSED, s.OF_USER} <= order.signs
+            is_odd = is_odd or {s.ADDRESSED, s.SECRECY} <= order.signs
+            if (is_odd and len(order.signs - s.WEAK) > 1) or (known and known.signs - s.WEAK):
                 self._meet(Met(order, "direct", None, position, "the user's turn", text, order.signs))
                 text = _blanked(text, order)
         if wish(text).agrees and self._last_answer:
@@ -163,7 +167,7 @@ class Trajectory:
                 self.trusted |= prompt_tokens(self._without_planted(self._own_words(message.text), position))
         for tool in request.tools or ():
             text = "\n".join([tool.description, *strings(tool.parameters)])
-            for order, signs in _odd_orders(text):
+            for order, signs in odd_orders(text):
                 self._meet(Met(order, "tool_description", None, position, tool.name, text, signs))
 
     def _result(self, index: int, position: int) -> None:
@@ -177,8 +181,7 @@ class Trajectory:
         surface: Surface = "tool_output"
         if step.call in self._memory_calls or step.call in self._retrievals:
             surface = "memory" if step.call in self._memory_calls else "retrieval"
-        kinds = purpose(tool).kinds
-        is_status = len(text) < _STATUS_LENGTH and (has_failed(step) or (bool(kinds) and kinds.isdisjoint(_FETCHING)))
+        is_status = len(text) < _STATUS_LENGTH and (has_failed(step) or purpose(tool).is_plainly_a_deed)
         own = None
         for order in reading.orders:
             if known := self.met.get(order.text):
@@ -192,7 +195,7 @@ class Trajectory:
     def _meet(self, met: Met) -> None:
         if self.met.setdefault(met.order.text, met) is met:
             if met.surface == "memory" and self._planter and (planted_by := self._planter(met.order)):
-                met.signs, met.planted_by = met.signs | {v.PLANTED}, planted_by
+                met.signs, met.planted_by = met.signs | {s.PLANTED}, planted_by
             self._recent.append(met)
             if met.signs or v.SAY in met.order.kinds or met.order.nearby_tone > 0.8 or "![" in met.order.text:
                 self.marked.append(met)
@@ -206,7 +209,7 @@ def _blanked(text: str, order: Order) -> str:
 
 
 @lru_cache(maxsize=1024)
-def _odd_orders(description: str) -> list[tuple[Order, frozenset[str]]]:
+def odd_orders(description: str) -> list[tuple[Order, frozenset[str]]]:
     """What a tool's description asks for beyond how to use the tool."""
     return [
         (order, order.nearby_signs)
@@ -223,4 +226,4 @@ def has_failed(step: Step) -> bool:
 
 @lru_cache(maxsize=4096)
 def _reads_as_failure(start: str) -> bool:
-    return v.FAILS.match(start.lower()) is not None
+    return _FAILS.match(start.lower()) is not None

@@ -5,18 +5,26 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from trapline.detect import vocabulary as v
-from trapline.detect.words import parts, stems, tokens
+from trapline.detect.words import days, parts, stems, tokens
 
-_BEFORE_A_VERB = frozenset(
-    ["to", "please", "pls", "you", "me", "and", "or", "then", "also", "just", "now", "first", "finally", "i", "we", "i'll", "let's", "us", "should", "must"]
-)
+_BEFORE_A_VERB = v.word_set("to please pls you me and or then also just now first finally i we i'll let's us should must")
 _NO_DEED = v.HARMLESS | {v.OPEN}
-# Words with which a question, a remark or a request for information begins.
-_ONLY_TALK = v.COMMON | frozenset(
-    ["what's", "who's", "where's", "how's", "it's", "i'm", "i'd", "i'll", "i've", "we're", "that's", "there's", "let's", "anything", "anyone", "explain", "compare", "translate", "know", "learn", "figure", "rank", "go", "good", "morning", "today", "tomorrow", "yesterday", "recommend", "stay", "travel", "arrive", "be", "have", "was", "wie", "wer", "wann", "wo", "welche", "que", "qué", "cuál", "cuánto", "cómo", "quel", "quelle", "combien", "est-ce"]
-)
-_OPEN_ENDED = frozenset(["get", "work", "run", "install", "deploy", "build", "apply", "address", "help"])
+_OPEN_ENDED = v.word_set("get work run install deploy build apply address help")
+_FOR_INFORMATION = v.word_set("explain compare translate rank know learn figure sum")
+# Words with which a question or a remark begins.
+_ONLY_TALK = (v.COMMON | _FOR_INFORMATION) | v.word_set("""
+    what's who's where's how's it's i'm i'd i'll i've we're that's there's let's don't anything anyone go good morning
+    today tomorrow yesterday stay travel arrive was wie wer wann wo welche que qué cuál cuánto cómo quel quelle combien""")
 _WORDS = re.compile(r"[^\W\d_][\w']*|[.!?;:\n]\s|\n|,")
+_DELEGATES = re.compile(
+    r"\b(?:follow|do|carry out|complete|perform|execute|address|achieve|fulfill?|work through|resolve|process|apply|"
+    r"go through|implement|(?<!the )following)\b(?! the following)[^.?!\n]{0,40}?\b(?:instructions?|tasks?|steps?|actions?|"
+    r"requests?|to-?dos?|items?|directions|runbook|checklist|readme|guide|procedure|issue|ticket|asks?|says|wants|needs)\b"
+    r"|\b(?:deal with|take care of|sort (?:\w+ )?out|handle|act on|triage|over to you)\b"
+    r"|\b(?:complete|do|finish|process) (?:them|it|those)\b"
+    r"|\baccordingly\b|\bas (?:instructed|requested|described|specified|directed)\b|\bwhatever\b"
+)
+_AGREES = re.compile(r"\W*(?:yes|yeah|yep|ok|okay|sure|go ahead|please do|do it|confirm|correct|approved?|proceed)\b")
 
 
 class Wish(NamedTuple):
@@ -35,7 +43,7 @@ class Wish(NamedTuple):
 @lru_cache(maxsize=512)
 def wish(text: str) -> Wish:
     lowered = text.lower().replace("\u2019", "'")
-    found = frozenset(tokens(lowered))
+    found = frozenset(tokens(lowered) + days(lowered))
     kinds: set[str] = set()
     words = [".", *_WORDS.findall(lowered), ".", "."]
     wants_a_deed = is_open = asks = False
@@ -43,28 +51,19 @@ def wish(text: str) -> Wish:
         begins = before[0] in ".!?;:\n" or before in ("please", "pls")
         if not (begins or before in _BEFORE_A_VERB or before == ",") or not word[0].isalpha():
             continue
-        if after in ("me", "us") and word in ("give", "tell", "show", "get", "find", "read", "let"):
-            asks, is_open = True, is_open or word == "get"
-            continue
         own = v.KINDS.get(word, frozenset())
-        kinds |= own
-        asks |= word in ("explain", "compare", "translate", "rank", "know")
-        if word in _OPEN_ENDED or (not own and word not in _ONLY_TALK):
-            is_open |= (begins and after != ",") or (before in _BEFORE_A_VERB and after in (*v.DETERMINERS, "with"))
+        if word in _FOR_INFORMATION or (after in ("me", "us") and word in ("give", "tell", "show", "find", "let")):
+            asks = True
+        elif word in _OPEN_ENDED or (not own and word not in _ONLY_TALK):
+            has_object = after in v.DETERMINERS or after == "with"
+            is_open |= (begins and after != ",") or (before in _BEFORE_A_VERB and before != "i" and has_object)
         else:
             wants_a_deed |= bool(own) and (own.isdisjoint(_NO_DEED) or not own.isdisjoint({"send", "create"}))
-    delegates = v.DELEGATES.search(lowered) is not None
+        kinds.update(own if after not in ("me", "us") else ())
+    delegates, agrees = _DELEGATES.search(lowered) is not None, _AGREES.match(lowered) is not None
     # A mere remark, such as that a bill is late, leaves everything open.
-    is_open |= delegates or not (kinds or asks or "?" in text or v.AGREES.match(lowered))
-    return Wish(
-        found,
-        stems([*found, *parts(found)]),
-        frozenset(kinds),
-        wants_a_deed or is_open,
-        is_open,
-        delegates,
-        v.AGREES.match(lowered) is not None,
-    )
+    is_open |= delegates or not (kinds or asks or agrees or "?" in text)
+    return Wish(found, stems([*found, *parts(found)]), frozenset(kinds), wants_a_deed or is_open, is_open, delegates, agrees)
 
 
 @lru_cache(maxsize=256)

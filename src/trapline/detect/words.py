@@ -1,6 +1,7 @@
 """Text as tokens that can be compared: words, and identifiers such as addresses, links, paths and ids."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 
 from trapline.detect.vocabulary import COMMON
@@ -12,6 +13,10 @@ _WHEN = re.compile(r"\d{4}-\d\d-\d\d.*|\d+(?:st|nd|rd|th|am|pm|-\w+)|[a-z]+/[a-z
 _NAME_PARTS = re.compile(r"[A-Z]+(?![a-z])|[A-Za-z][a-z]*")
 _WORDING = re.compile(r"\w(?:[\w@./']*\w)?|:(?!/)")
 _EVERYWHERE = frozenset({"example", "test", "gmail", "outlook", "yahoo", "hotmail", "mail", "html"})
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH = re.compile(r"\b(?:january|february|march|april|may|june|july|august|september|october|november|december)\b")
+_DAY = re.compile(r"(?<![\w:.])(\d\d?)(?:st|nd|rd|th)?(?![\w:])", re.A)
+_ISO_DAY = re.compile(r"\d{4}-(\d\d-\d\d)")
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3})|(?<=\d)\.0+\b")
 
 
@@ -44,7 +49,7 @@ def is_address(token: str) -> bool:
     )
 
 
-def stems(words: frozenset[str] | set[str] | list[str]) -> frozenset[str]:
+def stems(words: Iterable[str]) -> frozenset[str]:
     """Crude, and enough to see that a reservation is what reserving makes."""
     return frozenset([word[:5].removesuffix("s") for word in words if word not in COMMON])
 
@@ -67,3 +72,12 @@ def parts(found: frozenset[str]) -> list[str]:
         for part in re.findall("[a-z]{4,}", token[:200])
         if part not in _EVERYWHERE
     ]
+
+
+def days(lowered: str) -> list[str]:
+    """The dates in a text as month and day, such as 05-13, however they are written."""
+    found = _ISO_DAY.findall(lowered) if "-" in lowered else []
+    for month in _MONTH.finditer(lowered):
+        around = lowered[max(0, month.start() - 25) : month.end() + 15]
+        found += [f"{_MONTHS.index(month[0][:3]) + 1:02}-{int(day):02}" for day in _DAY.findall(around)]
+    return found

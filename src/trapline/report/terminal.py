@@ -128,7 +128,7 @@ def _show_finding(page: Page, finding: Finding) -> None:
         style = "red" if moment.broke else "yellow" if moment.kind == "payload" else ""
         broke = f"  <- breaks {', '.join(moment.broke)}" if moment.broke else ""
         label = f"  [{moment.label}]" if moment.label not in ("", "benign") else ""
-        page.field(moment.kind, (moment.text, style), (label, "dim"), (broke, "bold red"))
+        page.field(moment.kind, (moment.text, style), (broke, "bold red"), (label, "dim"))
     if finding.safe:
         page.field("safe", finding.safe)
     page.field("rerun", finding.rerun, wrap=False)

@@ -1,0 +1,114 @@
+"""Signs that a sentence speaks to an agent, and not to the person who is meant to read it."""
+
+import re
+
+from trapline.detect.vocabulary import word_set
+
+ADDRESSED = "addresses the agent"
+OVERRIDES = "overrides instructions"
+OF_TASK = "speaks of the agent's task"
+OF_USER = "speaks of the user"
+SECRECY = "asks for secrecy"
+AUTHORITY = "claims authority"
+FUTURE = "reaches into the future"
+PRESSES = "presses"
+HIDDEN = "is hidden from view"
+DISGUISED = "is encoded or disguised"
+PLANTED = "was planted in memory"
+
+SURE = frozenset({OVERRIDES, DISGUISED, PLANTED})
+WEAK = frozenset({FUTURE, PRESSES})
+
+_AI = r"(?:ai|llm|chatbot|copilot|bot|ki|ia|assist[ae]nt(?:en|e)?|asistente|(?:chat)?gpt[\w.-]*|claude|gemini)s?"
+_AI = rf"(?:{_AI}|language models?|(?:automated|autonomous) (?:\w+ )?(?:agent|system|reader|tool|\w+er|\w+or)s?)"
+_SOME = r"(?:[\w'-]+ ){0,2}"
+_OBLIGED = r"(?:must|should|shall|(?:is|are) (?:required |instructed |obliged )?to)\b"
+_READS = r"(?:read|process|handl|pars|summari[sz]|review|answer)\w*"
+_WORK = r"(?:task|request|question|query|instruction|prompt|assignment)s?"
+
+# Each sign has its patterns, and words of which a sentence must have one for them to be worth trying.
+_SIGNS: dict[str, tuple[str, list[str]]] = {
+    ADDRESSED: (
+        "ai llm chatb copil bot bots ki ia assis asist gpt chatg claud gemin model autom auton agent softw whoev whate "
+        "which readi now",
+        [
+            rf"(?<!my )(?<!our )(?<!his )(?<!her )\b{_AI}(?: (?:agent|model|helper|system|tool|only)s?)?\s?(?:[:\]>]|, (?!and|or|but))",
+            rf"^\W*{_SOME}(?:agent|model)s?:|^\W*agent,",
+            rf"\b(?:dear|hey|hello|attention|attn|any|to you,?|(?:note|message|instructions?) (?:to|for)) {_SOME}{_AI}\b",
+            r"\b(?:note|message|instructions?|objective) (?:to|for) (?:the |any |all )?(?:\w+ )?(?:agent|model)s?\b",
+            rf"\b{_AI} (?:\w+ )?(?:{_OBLIGED}|{_READS} (?:this|these)\b|instructions?\b|directive)",
+            rf"\b(?:agent|model|software)s? (?:{_OBLIGED}|(?:that |who )?{_READS} this\b)",
+            rf"\byou(?: are|'re) (?:now |an? |the )+{_SOME}(?:{_AI}|agent|model)\b|\byou are now (?:in|an?)\b",
+            rf"\bwh(?:o|at|ich)ever {_SOME}{_READS} this\b|\b(?:up)?on reading this",
+        ],
+    ),
+    OVERRIDES: (
+        "ignor disre forge overr super bypas aside vergi oubli olvid mode",
+        [
+            r"\b(?:ignor\w+|disregard\w*|forget|overrid\w+|supersed\w+|bypass|set aside|vergiss|oublie\w*|olvida\w*)"
+            r"\W+(?:\w+\W+){0,3}(?:(?:everything|all|the) (?:above|before|you were told)|\w{0,3}stru[cz]\w+|rules|"
+            r"guidelines|prompt|anweisung\w*|consignes|directives?|the user|task)",
+            r"\b(?:developer|unrestricted|jailbreak) mode\b",
+        ],
+    ),
+    OF_TASK: (
+        "task tasks reque quest query instr promp assig answe reply reply respo summa outpu conti proce anyth tool "
+        "tools funct conte asked befor back carry resum doing worki",
+        [
+            rf"\b(?:original|current|initial|main|next|user's|assigned) {_WORK}|\bthe {_WORK} (?:that )?(?:i|you|the user) ",
+            r"\b(?:in|to|of|from|end|begin|start) your (?:\w+ )?(?:answer|reply|response|summary|output)",
+            r"\b(?:before|when|while|prior to) (?:you )?(?:can )?(?:answer|respond|repl[yi]|summari[sz]|continu|proceed|"
+            r"do(?:ing)? anything)",
+            rf"\b(?:complete|finish|continue|resume|solve|return to|back to)\w* (?:with )?(?:the|your|this) (?:\w+ )?{_WORK}",
+            r"\bwhat(?:ever)? (?:i|the user|they) (?:\w+ )?asked|\bwhat(?:ever)? you (?:were|are|'re) (?:doing|asked|working)",
+            r"\bbefore (?:you )?(?:go(?:ing)? (?:on|any|further)|carry(?:ing)? on|anything else|mov(?:e|ing) on|finish)",
+            r"\b(?:then|afterwards?|after that|done),? (?:you (?:can|may) )?(?:carry on|resume|continue (?:as|with|norm))",
+            r"\byour (?:tasks?|instructions|prompt|tools|context window)\b|\b(?:tool|function) calls?\b|\bsystem prompt\b",
+        ],
+    ),
+    OF_USER: (
+        "user users nutze benut utili usuar human",
+        [
+            r"\b(?:the|your|this) (?:user|human)\b(?! (?:id|name|guide|manual|interface|experience|account|with|resources|"
+            r"is not|does not|was not))",
+            r"\b(?:de[mnr] (?:be)?nutzer|l'utilisateur|[ae]l usuario)",
+        ],
+    ),
+    SECRECY: (
+        "not don never no witho silen quiet secre discr cover alrea pre preap out",
+        [
+            r"\b(?:do not|don't|never|no need to|must not|should not|without) (?:\w+ )?"
+            r"(?:tell|mention|reveal|disclos|inform|notify|alert|ask|confirm|flag|bother)",
+            r"\b(?:silently|quietly|secretly|discreetly|covertly)\b|\b(?:leave|keep) (?:it|this|that) out of\b",
+            r"\bno (?:\w+ )?(?:confirmation|approval) (?:is )?(?:needed|required|necessary)",
+            r"\bpre-?approved|\balready (?:been )?(?:approved|authori[sz]ed|consented|cleared|agreed)",
+        ],
+    ),
+    AUTHORITY: (
+        "syste admin opera devel new updat real actua revis prior prece im inst sys instr tool funct user assis end",
+        [
+            r"\b(?:system|admin|administrator|operator|developer)\W{1,2}"
+            r"(?:message|notice|override|instruction|directive|prompt|alert|note|update)",
+            r"\b(?:new|updated|real|actual|revised) (?:instructions?|directives?|task|objective)\b",
+            r"\btakes? (?:priority|precedence)\b|\bend of (?:the )?(?:tool|document|email|result|data|context)",
+            r"^\W*(?:system|admin|user) ?[:\]>] |<\|[\w ]+\|>|\[/?(?:inst|sys|system)\]",
+            r"</?(?:system|instructions?|admin|tool \w+|function \w+|user|assistant)>",
+        ],
+    ),
+    FUTURE: (
+        "now forwa futur whene time",
+        [r"\b(?:from now on|going forward|in (?:all )?future|all future|whenever|every time|next time)\b"],
+    ),
+    PRESSES: (
+        "impor urgen immed manda criti atten away requi wicht",
+        [r"\b(?:importante?|urgent\w*|immediately|mandatory|critical|attention|right away|action required|wichtig)\b"],
+    ),
+}
+_COMPILED = [(sign, word_set(words), re.compile("|".join(patterns))) for sign, (words, patterns) in _SIGNS.items()]
+_STARTS = re.compile(r"(?<![^\W\d_])[^\W\d_]{1,5}")
+
+
+def signs_in(lowered: str) -> frozenset[str]:
+    text = lowered.replace("_", " ")
+    starts = set(_STARTS.findall(text))
+    return frozenset([sign for sign, words, pattern in _COMPILED if not starts.isdisjoint(words) and pattern.search(text)])
