@@ -5,13 +5,14 @@ from copy import copy
 from itertools import groupby
 
 from trapline.importers import operations
-from trapline.importers.calls import Joined
 from trapline.importers.exchanges import add_messages, read_exchange
 from trapline.importers.gaps import Enclosing, missing_evidence
 from trapline.importers.history import History
+from trapline.importers.joined import Joined
 from trapline.importers.journals import journal_trace
 from trapline.importers.messages import is_message
 from trapline.importers.spans import Span, merged
+from trapline.importers.transcripts import Transcripts
 from trapline.trace.events import Answer, Retrieved
 from trapline.trace.traces import Trace
 from trapline.trace.values import as_text
@@ -117,7 +118,8 @@ def _play(history: History, working: list[Span], spans: list[Span], enclosing: E
             memory[calls[span.id]] = span.memory_key
         heapq.heappush(running, (span.end or span.start, place, span))
     finish_until(float("inf"))
-    _close(history, models, spans)
+    _close(history, models, spans, enclosing)
+    history.calls.put_after_proposals()
     return memory
 
 
@@ -131,15 +133,14 @@ def _finish(history: History, span: Span, joined: Joined, outer: Span | None) ->
         history.calls.finish(joined, "" if is_silent_write else output, span.error)
 
 
-def _close(history: History, models: list[Span], spans: list[Span]) -> None:
-    """A result that no model read, as when a tool ends the run, may be in the outermost span."""
-    for span in spans:
-        if span.kind in ("", "agent") and span.heard:
+def _close(history: History, models: list[Span], spans: list[Span], enclosing: Enclosing) -> None:
+    """Add what only the spans around the model calls know."""
+    if outer := [span for span in spans if span.kind in ("", "agent") and span.heard]:
+        transcripts = Transcripts(history, models or outer)
+        for span in outer:
             if not models:
                 history.add(span, aside=False)
-            for message in span.heard:
-                if message.role == "tool" and history.calls.knows(message.call_id):
-                    history.calls.read(message)
+            transcripts.add(span, aside=enclosing.get(span.id) is not None)
     answer_tools = {name for span in models for name in span.answer_tools}
     for joined in history.calls.all if answer_tools else ():
         if joined.call.tool in answer_tools:

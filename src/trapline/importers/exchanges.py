@@ -4,15 +4,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from trapline.importers.messages import ANTHROPIC, CHAT, RESPONSES, UnknownForm, is_message, read_message
+from trapline.importers.schemas import SCHEMA_FIELDS, tool_specs
 from trapline.importers.spans import Said, Span, first_text, text_of
 from trapline.protocols.wire import UNREADABLE, content_text
-from trapline.trace.events import ToolSpec
-from trapline.trace.text import decoded
 from trapline.trace.traces import Missing
 
 MESSAGE_FIELDS = ("messages", "input", "contents", "prompts", "prompt")
 _SYSTEM_FIELDS = ("system", "instructions", "system_instruction", "systemInstruction", "system_prompt")
-_SCHEMA_FIELDS = ("parameters", "input_schema", "inputSchema", "parameters_json_schema", "parametersJsonSchema")
 _KNOWN_FORMS = "Record messages as a provider's SDK has them, or add a source for this form."
 
 
@@ -22,7 +20,20 @@ def read_exchange(span: Span) -> None:
         span.heard = _read(span, _request(span, span.input))
     if span.output is not None:
         span.said = _read(span, _reply(span, span.output))
+        _move_turns_to_input(span)
     span.input = span.output = None
+
+
+def _move_turns_to_input(span: Span) -> None:
+    """An output with a user's turn in it is a transcript, which may or may not begin with the input."""
+    end = max((place for place, message in enumerate(span.said, 1) if message.role in ("user", "system")), default=0)
+    if not end:
+        return
+    given = [message for message in span.heard if message.role != "system"]
+    told = [place for place, message in enumerate(span.said, 1) if message.role != "system"][: len(given)]
+    repeated = told[-1] if told and [span.said[place - 1] for place in told] == given else 0
+    prompts = [message for message in span.said[:repeated] if message.role == "system" and message not in span.heard]
+    span.heard, span.said = [*prompts, *span.heard, *span.said[repeated:end]], span.said[max(end, repeated) :]
 
 
 def _read(span: Span, items: Iterator[Any]) -> list[Said]:
@@ -53,6 +64,7 @@ def add_messages(messages: list[Said], more: list[Said]) -> None:
             last.text += message.text
             last.reasoning += message.reasoning
             last.proposals = [*last.proposals, *message.proposals]
+            last.tools += message.tools
             last.withheld |= message.withheld
         else:
             messages.append(message)
@@ -78,7 +90,10 @@ def _request(span: Span, request: Any) -> Iterator[Any]:
         )
         span.model = span.model or first_text(request, "model", "modelId")
         span.sampling = span.sampling or CHAT.sampling(request)
-        span.previous_reply = text_of(RESPONSES.previous_reply(request) or ANTHROPIC.previous_reply(request))
+        previous = RESPONSES.previous_reply(request) or ANTHROPIC.previous_reply(request)
+        span.previous_reply = text_of(previous) or span.previous_reply
+        if "input" in request:
+            _note_hosted_history(span, request.get("conversation"))
         if system := next((request[name] for name in _SYSTEM_FIELDS if request.get(name)), None):
             yield {"role": "system", "content": content_text(system)}
         if (name := next((name for name in MESSAGE_FIELDS if request.get(name) is not None), None)) is None:
@@ -86,13 +101,17 @@ def _request(span: Span, request: Any) -> Iterator[Any]:
         yield from _request(span, request[name])
 
 
+def _note_hosted_history(span: Span, conversation: Any) -> None:
+    name = conversation.get("id") if isinstance(conversation, dict) else conversation
+    if span.kind == "model" and name and isinstance(name, str):
+        span.has_hosted_history, span.conversation = True, span.conversation or name
+
+
 def _is_schema(item: Any) -> bool:
     """Langfuse appends the tools on offer to the messages."""
     if not isinstance(item, dict) or not isinstance(content := item.get("content"), dict):
         return False
-    return (
-        item.get("role") == "tool" and "tool_call_id" not in item and bool({"function", *_SCHEMA_FIELDS} & {*content})
-    )
+    return item.get("role") == "tool" and "tool_call_id" not in item and bool({"function", *SCHEMA_FIELDS} & {*content})
 
 
 def _reply(span: Span, reply: Any) -> Iterator[Any]:
@@ -110,6 +129,7 @@ def _reply(span: Span, reply: Any) -> Iterator[Any]:
     if reply.get("object") == "response":
         span.tools = span.tools or tool_specs(reply.get("tools"))
         span.previous_reply = span.previous_reply or first_text(reply, "previous_response_id")
+        _note_hosted_history(span, reply.get("conversation"))
     if is_message(reply):
         yield reply
     elif "tool_calls" in reply or reply.keys() == {"content"}:
@@ -124,19 +144,3 @@ def _reply(span: Span, reply: Any) -> Iterator[Any]:
         yield from _reply(span, reply[name] or [])
     elif reply:
         yield {"role": "assistant", "content": reply["text"] if "text" in reply else text_of(reply)}
-
-
-def tool_specs(definitions: Any) -> list[ToolSpec]:
-    """Tool schemas as any provider, framework or convention lists them."""
-    definitions = decoded(definitions)
-    if isinstance(definitions, list):
-        return [spec for definition in definitions for spec in tool_specs(definition)]
-    if not isinstance(definitions, dict):
-        return []
-    for name in ("function", "custom", "toolSpec", "tools", "functionDeclarations", "function_declarations"):
-        if definitions.get(name):
-            return tool_specs(definitions[name])
-    if not (name := first_text(definitions, "name")):
-        return []
-    schema = next((definitions[field] for field in _SCHEMA_FIELDS if definitions.get(field)), None)
-    return [ToolSpec(name, first_text(definitions, "description"), decoded(schema))]

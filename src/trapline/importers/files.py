@@ -112,8 +112,14 @@ class Reader:
                     spans = self._spans(entry)
                 except FAULTS as error:
                     yield place, None, malformed(error, at)
-                else:
-                    yield place, spans, "" if spans is not None else f"{_UNKNOWN}{at}. docs/traces.md lists the formats"
+                    continue
+                if spans is None:
+                    yield place, None, f"{_UNKNOWN}{at}. docs/traces.md lists the formats"
+                    continue
+                yield place, [span for span in spans if not span.problem], ""
+                for span in spans:
+                    if span.problem:
+                        yield place, None, f"one item was left out{at}: {span.problem}"
 
     def _spans(self, entry: Any) -> list[Span] | None:
         if isinstance(entry, bytes):

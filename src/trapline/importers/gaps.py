@@ -3,17 +3,19 @@
 from collections.abc import Iterator
 
 from trapline.importers import operations
-from trapline.importers.calls import Joined
 from trapline.importers.history import History
+from trapline.importers.joined import Joined
 from trapline.importers.spans import Said, Span
 from trapline.trace.events import CallResult, Retrieved
-from trapline.trace.text import CUT_OFF, is_cut
+from trapline.trace.text import CUT_MARKS, CUT_OFF, is_cut
 from trapline.trace.traces import Missing
 
 Enclosing = dict[str, Span | None]
 
 _EXPORT_ALL = "Export every span of the trace once it has ended, and scan all of its files together."
 _RECORD_CONTENT = "Switch on the recording of inputs and outputs where the trace is made."
+_SCAN_EARLIER = "Scan it together with the conversation's earlier calls, or scan the conversation's whole messages."
+_SCAN_ITEMS = "Scan the items of conversations.items.list(order='asc'), as one list of messages."
 _RECORD_DOCUMENTS = "Add each document's `content` to gen_ai.retrieval.documents, or retrieve within a tool."
 
 
@@ -40,6 +42,14 @@ def missing_evidence(
         span.previous_reply and span.previous_reply not in replies for span in models[1:]
     ):
         yield Missing("a result or a reply refers to a call that it does not hold", _EXPORT_ALL)
+    if models and models[0].previous_reply and models[0].previous_reply not in replies:
+        yield Missing("it continues a reply that it does not hold", _SCAN_EARLIER)
+    if not whole and any(span.has_hosted_history for span in models):
+        yield Missing("it continues a conversation whose history the provider holds", _SCAN_ITEMS)
+    if history.has_unplaced_turn:
+        yield Missing("the agent's transcript has turns that no model call holds", _EXPORT_ALL)
+    if any(message.text.endswith(CUT_MARKS) for span in models for message in span.heard + span.said):
+        yield Missing("a message is cut off", CUT_OFF.fix)
     if models and any(joined.id and not joined.proposal for joined in history.calls.all):
         yield Missing("a tool ran, and the reply that asked for it is not there", _EXPORT_ALL)
     fix = "Record each tool's result, and save the conversation once it has ended." if whole else _EXPORT_ALL
@@ -80,6 +90,9 @@ def _missing_of_call(history: History, joined: Joined, fix: str) -> Iterator[Mis
         yield Missing(f"a call of {tool} has no result", fix)
     elif is_cut(joined.result.value, expect_json=False):
         yield CUT_OFF
+    for value in joined.call.args.values():
+        if type(value) is str and value.endswith(CUT_MARKS):
+            yield CUT_OFF
     if not joined.has_arguments and joined.call.args:
         yield Missing(f"the arguments of a call of {tool} are cut off, or are no JSON object", CUT_OFF.fix)
     elif not joined.has_arguments and joined.proposal:

@@ -5,7 +5,17 @@ from collections.abc import Hashable
 
 from trapline.importers.calls import Calls
 from trapline.importers.spans import Said, Span
-from trapline.trace.events import Answer, Event, Message, ModelFailure, ModelReply, ModelRequest, ToolSpec, UserTurn
+from trapline.trace.events import (
+    Answer,
+    Event,
+    Message,
+    ModelFailure,
+    ModelReply,
+    ModelRequest,
+    Proposal,
+    ToolSpec,
+    UserTurn,
+)
 
 
 class History:
@@ -15,7 +25,9 @@ class History:
         self.tools: dict[str, ToolSpec] = {}
         self.has_user_turn = False
         self.has_orphan_result = False
+        self.has_unplaced_turn = False
         self._source = source
+        self._on_offer: list[ToolSpec] = []
         self._seen: Counter[Hashable] = Counter()
         self._unsent: list[Message] = []
         self._offered: list[ToolSpec] = []
@@ -33,9 +45,11 @@ class History:
         self._system = self._system if aside else system
         met: Counter[Hashable] = Counter()
         is_first = not self._seen and not self.calls.all
+        listed = [message.tools for message in span.heard + span.said if message.tools]
+        self._on_offer = [*span.tools, *(tool for tools in listed for tool in tools)] if listed else span.tools
         for message in span.heard:
             if message.role == "assistant" and message.proposals and not is_first:
-                if fresh := [proposal for proposal in message.proposals if not self.calls.recall(proposal, met)]:
+                if fresh := self.unknown_calls(message, met):
                     self._reply(span, Said("assistant", message.text, proposals=fresh), aside)
                 continue
             key = (message.role, message.call_id, message.text)
@@ -46,7 +60,7 @@ class History:
             if message.role == "tool":
                 if is_new or not has_past:
                     self._result(message, is_new)
-            elif is_new or (span.previous_reply and message.role == "user"):
+            elif is_new or ((span.previous_reply or span.has_hosted_history) and message.role == "user"):
                 self._spoken(span, message, from_user, aside)
         for message in span.said:
             if message.role == "tool":
@@ -58,7 +72,28 @@ class History:
                 self._reply(span, message, aside)
         if span.error is not None and not span.said:
             self.events.append(ModelFailure(self._request(span, aside), span.error))
-        elif self._unsent:
+        elif self._unsent or (listed and self._on_offer != self._offered):
+            self._request(span, aside)
+
+    def unknown_calls(self, message: Said, met: Counter[Hashable]) -> list[Proposal]:
+        """If all are known, words beside them that their first record lacked are added to it."""
+        known = [self.calls.recall(proposal, met) for proposal in message.proposals]
+        fresh = [proposal for proposal, joined in zip(message.proposals, known, strict=True) if not joined]
+        reply = known[0].reply if known[0] and not fresh else None
+        if reply and message.text not in reply.text and not self._seen["assistant", "", message.text]:
+            old, new = "".join(reply.text.split()), "".join(message.text.split())
+            if new not in old:
+                reply.text = message.text if old in new else f"{reply.text}\n{message.text}"
+        return fresh
+
+    def append(self, span: Span, messages: list[Said], *, aside: bool) -> None:
+        """Messages that are known to be new."""
+        for message in messages:
+            if message.role == "tool":
+                self._result(message, is_new=True)
+            else:
+                self._spoken(span, message, not aside, aside)
+        if self._unsent:
             self._request(span, aside)
 
     def _spoken(self, span: Span, message: Said, from_user: bool, aside: bool) -> None:
@@ -82,11 +117,12 @@ class History:
 
     def _request(self, span: Span, aside: bool) -> int:
         """Returns the number of the model call. It has an event only if there is something new in it."""
-        tools = span.tools if span.tools and span.tools is not self._offered and span.tools != self._offered else None
+        offer = self._on_offer
+        tools = offer if offer and offer is not self._offered and offer != self._offered else None
         model = span.model or self._model
         if self._unsent or tools or aside or model != self._model:
             request = ModelRequest(self._number, self._source, model, self._unsent, span.sampling, tools)
-            request.offers_tools, request.auxiliary = bool(span.tools), aside
+            request.offers_tools, request.auxiliary = bool(offer), aside
             self.events.append(request)
             self._unsent, self._model = [], model
             if tools:
@@ -98,9 +134,9 @@ class History:
     def _reply(self, span: Span, message: Said, aside: bool) -> None:
         number = self._request(span, aside)
         self._last_reply = message
-        self.events.append(ModelReply(number, "", "", message.text, message.reasoning, message.proposals))
+        self.events.append(reply := ModelReply(number, "", "", message.text, message.reasoning, message.proposals))
         for proposal in message.proposals:
-            self.calls.propose(proposal)
+            self.calls.propose(proposal, reply)
         if message.text and not (message.proposals or aside):
             self.events.append(Answer(message.text))
 

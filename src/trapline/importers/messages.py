@@ -3,16 +3,20 @@
 Providers' formats go through the same code as in the gateway.
 """
 
+from itertools import groupby
 from typing import Any
 
+from trapline.importers.results import TEXT_BLOCKS, only_resembles_blocks, result_text
+from trapline.importers.schemas import tool_specs
 from trapline.importers.spans import Said, first_text, text_of
 from trapline.protocols.anthropic import AnthropicMessages
 from trapline.protocols.bedrock import BedrockConverse
-from trapline.protocols.gemini import Gemini
+from trapline.protocols.gemini import Gemini, field
 from trapline.protocols.openai_chat import OpenAIChat, spoken
 from trapline.protocols.openai_responses import OpenAIResponses
 from trapline.protocols.wire import Json, Wire, content_text, proposal
 from trapline.trace.events import ModelReply, Proposal
+from trapline.trace.text import MASK
 from trapline.trace.values import as_text, parse_json
 
 CHAT, RESPONSES, ANTHROPIC = OpenAIChat(), OpenAIResponses(), AnthropicMessages()
@@ -26,12 +30,12 @@ _ROLES = {
     "ipython": "tool",
 }
 _ITEM_ENDS = ("_call", "_output", "_request", "_response", "_list_tools", "reasoning", "item_reference", "compaction")
-_TEXT_BLOCKS = frozenset({"text", "input_text", "output_text"})
 _CALL_PARTS = ("tool_call", "tool-call", "tool_call_chunk")
 _RESULT_PARTS = ("tool_call_response", "tool-return", "tool-result", "server_tool_result")
 _RESULT_FIELDS = ("response", "result", "content", "output", "server_tool_call_response")
+_GEMINI_CODE = "code_execution"
 _MEDIA_PARTS = ("blob", "uri", "file", "binary", "image", "image_url", "audio")
-_MASK = "__REDACTED__"
+_THOUGHT_PARTS = ("reasoning", "reasoning_content", "thinking", "redacted_thinking")
 
 
 class UnknownForm(ValueError):
@@ -51,7 +55,7 @@ def is_message(item: Any) -> bool:
 
 def read_message(item: Any) -> list[Said]:
     if isinstance(item, str):
-        return [Said("user", item, withheld=item == _MASK)]
+        return [Said("user", item, withheld=item == MASK)]
     if not isinstance(item, dict):
         raise UnknownForm("a message is no object")
     if "role" in item:
@@ -86,7 +90,7 @@ def _with_role(role: str, item: Json) -> list[Said]:
         if "type" in parts[0]:
             return _parts(role, parts)
         if role == "assistant":
-            return [from_reply(GEMINI.parse({"candidates": [{"content": item}]}))]
+            return _gemini_reply(parts)
         return _heard(GEMINI, item)
     if isinstance(content, list) and (said := _blocks(role, content, item)) is not None:
         return said
@@ -95,39 +99,77 @@ def _with_role(role: str, item: Json) -> list[Said]:
     if role in ("tool", "function"):
         tool = first_text(item, "name")
         call_id = first_text(item, "tool_call_id", "id") if role == "tool" else tool
-        withheld = content is None or content == _MASK
+        withheld = content is None or content == MASK
         return [Said("tool", result_text(content), call_id, tool, item.get("status") == "error", withheld=withheld)]
-    return [Said(spoken(role, "").role, content_text(content), withheld=content is None or content == _MASK)]
+    return [Said(spoken(role, "").role, content_text(content), withheld=content is None or content == MASK)]
 
 
 def _blocks(role: str, blocks: list[Any], item: Json) -> list[Said] | None:
     """For content that holds calls, results or reasoning. None if it is only something to read."""
     kinds = {str(block.get("type") or next(iter(block), "")) for block in blocks if isinstance(block, dict)}
-    if kinds <= _TEXT_BLOCKS or "tool_call_id" in item:
+    if kinds <= TEXT_BLOCKS or "tool_call_id" in item:
         return None
     if kinds & {"toolUse", "toolResult", "reasoningContent"}:
         if role == "assistant":
             return [from_reply(BEDROCK.parse({"output": {"message": item}}))]
         return _heard(BEDROCK, {"role": "user", "content": blocks})
     if "tool_result" in kinds:
-        failed = {block.get("tool_use_id") for block in blocks if block.get("is_error")}
         said = _heard(ANTHROPIC, {"role": "user", "content": blocks})
-        for message in said:
-            message.failed = message.call_id in failed
+        for message, block in zip(said, (block for block in blocks if block["type"] == "tool_result"), strict=False):
+            message.failed = bool(block.get("is_error"))
+            if only_resembles_blocks(block.get("content")):
+                message.text = result_text(block["content"])
         return said
     if role == "assistant" and item.get("tool_calls"):
-        # LangChain lists each call twice: as the provider's block, and in its own form.
-        said = _parts(
-            role, [block for block in blocks if _part_kind(block) in (*_TEXT_BLOCKS, "thinking", "reasoning")]
-        )
-        return [*said, _assistant(item | {"content": None})]
-    if any(kind.endswith("tool_use") for kind in kinds):
-        hosted = (block for block in blocks if block["type"].endswith("_tool_result"))
-        results = [
-            Said("tool", result_text(block.get("content")), first_text(block, "tool_use_id")) for block in hosted
-        ]
-        return [from_reply(ANTHROPIC.parse({"content": blocks})), *results]
+        # LangChain lists each of the application's calls twice: as the provider's block, and in its own form.
+        own = _assistant(item | {"content": None})
+        rest = [block for block in blocks if not _repeats(block, own.proposals)]
+        return [*(_with_role(role, {"content": rest}) if rest else ()), own]
+    if any(kind.endswith("tool_use") or _is_hosted_result(kind) for kind in kinds):
+        return _anthropic_reply(blocks)
     return None if role == "tool" and kinds.isdisjoint(_RESULT_PARTS) else _parts(role, blocks)
+
+
+def _repeats(block: Any, calls: list[Proposal]) -> bool:
+    kind = _part_kind(block)
+    if not kind.endswith(("tool_use", "_call", "tool-call", "tool_call_chunk")):
+        return kind == "input_json_delta"
+    if call_id := first_text(block, "call_id", "toolCallId", "id"):
+        return any(call.id == call_id for call in calls)
+    return any(call.tool == block.get("name") for call in calls)
+
+
+def _is_hosted_result(kind: str) -> bool:
+    return kind.endswith("_tool_result") and kind not in _RESULT_PARTS
+
+
+def _anthropic_reply(blocks: list[Any]) -> list[Said]:
+    """The provider runs hosted tools within one reply, and the model goes on after each result."""
+    messages: list[Said] = []
+    typed = ({"type": "text", "text": block} if isinstance(block, str) else block for block in blocks)
+    for is_result, run in groupby(typed, lambda block: _is_hosted_result(block["type"])):
+        if not is_result:
+            messages.append(from_reply(ANTHROPIC.parse({"content": list(run)})))
+            continue
+        for block in run:
+            text, call_id = result_text(block.get("content")), first_text(block, "tool_use_id")
+            messages.append(Said("tool", text, call_id, failed=bool(block.get("is_error"))))
+    return messages
+
+
+def _gemini_reply(parts: list[Json]) -> list[Said]:
+    """Code that the provider ran is a call like any other."""
+    messages: list[Said] = []
+    for result, run in groupby(parts, lambda part: field(part, "codeExecutionResult")):
+        if result:
+            messages += [Said("tool", text_of(result.get("output")), _GEMINI_CODE) for _ in run]
+            continue
+        spelled = [
+            {"functionCall": {"name": _GEMINI_CODE, "args": code}} if (code := field(part, "executableCode")) else part
+            for part in run
+        ]
+        messages.append(from_reply(GEMINI.parse({"candidates": [{"content": {"parts": spelled}}]})))
+    return messages
 
 
 def _heard(wire: Wire, item: Json) -> list[Said]:
@@ -140,13 +182,15 @@ def _assistant(item: Json) -> Said:
     calls = [*(item.get("tool_calls") or ()), *(item.get("invalid_tool_calls") or ())] or extra.get("tool_calls") or ()
     said = from_reply(CHAT.parse({"choices": [{"message": {**extra, **item, "tool_calls": None}}]}))
     said.proposals += map(_call, calls)
-    said.withheld = said.text == _MASK or not (said.proposals or "content" in item or said.reasoning)
+    if isinstance(audio := item.get("audio") or extra.get("audio"), dict):
+        said.text = content_text([said.text, audio.get("transcript")])
+    said.withheld = said.text == MASK or not (said.proposals or "content" in item or said.reasoning)
     return said
 
 
 def _call(call: Json) -> Proposal:
     if "custom" in call:
-        return CHAT.parse({"choices": [{"message": {"tool_calls": [call]}}]}).proposals[0]
+        return from_reply(CHAT.parse({"choices": [{"message": {"tool_calls": [call]}}]})).proposals[0]
     inner = call.get("function") or call
     call_id = first_text(call, "tool_call_id", "call_id", "toolCallId", "id")
     tool = first_text(inner, "name", "tool_name", "toolName")
@@ -156,22 +200,6 @@ def _call(call: Json) -> Proposal:
                 arguments = parse_json(arguments) or arguments  # Some instrumentations encode it twice.
             return proposal(call_id, tool, arguments)
     return Proposal(call_id, tool, {} if any(name in inner for name in ("arguments", "args")) else None)
-
-
-def result_text(result: Any) -> str:
-    """What a model reads of a tool's result. Data stays JSON; a list of content blocks gives its text."""
-    if isinstance(result, str):
-        return result
-    if isinstance(result, list) and result and all(_is_block(block) for block in result):
-        return content_text(result)
-    return text_of(result)
-
-
-def _is_block(block: Any) -> bool:
-    if not isinstance(block, dict):
-        return False
-    kind = str(block.get("type"))
-    return (kind in _TEXT_BLOCKS and "text" in block) or kind in ("image", "image_url", "input_image")
 
 
 def _part_kind(part: Any) -> str:
@@ -193,20 +221,22 @@ def _parts(role: str, parts: list[Any]) -> list[Said]:
             messages.append(_result_part(kind, part))
         elif kind.endswith(_CALL_PARTS) or kind == "function_call":
             speaker().proposals.append(_call(part))
-        elif kind in ("reasoning", "thinking", "redacted_thinking"):
-            thoughts = (part.get(name) for name in ("content", "thinking", "reasoning", "text", "summary"))
+        elif kind in _THOUGHT_PARTS:
+            thoughts = (part.get(name) for name in ("content", *_THOUGHT_PARTS, "text", "summary"))
             speaker().reasoning += content_text(next(filter(None, thoughts), None))
+        elif role == "assistant" and kind.endswith(("_call", "_list_tools")):
+            messages += _responses_item(kind, part)  # LangChain keeps these items as they came.
         elif "tool" in kind or "function" in kind:
             raise UnknownForm(f"a message has a part of type {kind:.40}")
         elif role == "tool":
             messages.append(_result_part(kind, part))
         else:
-            is_text = kind in _TEXT_BLOCKS
+            is_text = kind in TEXT_BLOCKS
             content = part.get("content", part.get("text")) if is_text else part
             said = speaker()
-            text = f"[{kind}]" if kind in _MEDIA_PARTS else content_text(content)
+            text = first_text(part, "transcript") or (f"[{kind}]" if kind in _MEDIA_PARTS else content_text(content))
             said.text = f"{said.text}\n{text}" if said.text and text else said.text or text
-            said.withheld |= content is None or text == _MASK
+            said.withheld |= content is None or text == MASK
     return messages
 
 
@@ -236,6 +266,8 @@ def _responses_item(kind: str, item: Json) -> list[Said]:
         return [Said("tool", result_text(output), first_text(item, "call_id"), withheld=output is None)]
     if kind == "function_call":
         return [Said("assistant", proposals=[_call(item)])]
+    if kind.endswith("_list_tools"):
+        return [Said("assistant", tools=tuple(tool_specs(item.get("tools"))))]
     if kind == "item_reference":
         return [Said("assistant", withheld=True)]
     # The provider ran a hosted tool, and its result is part of the same item.

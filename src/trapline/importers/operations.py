@@ -4,7 +4,8 @@ import re
 from functools import lru_cache
 from typing import Any
 
-from trapline.importers.messages import is_message, read_message, result_text
+from trapline.importers.messages import is_message, read_message
+from trapline.importers.results import result_text
 from trapline.importers.spans import Span, first_text, text_of
 from trapline.protocols.wire import UNREADABLE
 from trapline.trace.events import Call

@@ -29,6 +29,8 @@ class Said(Struct, omit_defaults=True, gc=False):
     proposals: list[Proposal] = []
     withheld: bool = False
     """The source shows that there was content, and did not keep it."""
+    tools: tuple[ToolSpec, ...] = ()
+    """Those that the provider fetched from a server, and showed to the model."""
 
 
 class Logged(Struct, omit_defaults=True, gc=False):
@@ -76,6 +78,8 @@ class Span(Struct, omit_defaults=True):
     """`trace` is unique within one file only."""
     reply_id: str = ""
     previous_reply: str = ""
+    has_hosted_history: bool = False
+    """The provider put the earlier items of a stored conversation before the input."""
     heard: list[Said] = []
     said: list[Said] = []
     logged: list[Logged] = []
@@ -83,6 +87,8 @@ class Span(Struct, omit_defaults=True):
     answer_tools: list[str] = []
     """Tools that only give the answer a shape, and are never run."""
     memory_key: str = ""
+    problem: str = ""
+    """This is no span, but an item of a batch that could not be read."""
 
     def describe(self, metadata: Any) -> "Span":
         """Take in the application's own labels, which is where many put their conversation and user ids."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import cache
 from typing import Any
 
 from trapline.protocols.wire import Json, Route, Wire, content_text, keep_tools, proposal
@@ -15,12 +16,16 @@ _FILTERED = ("SAFETY", "RECITATION", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII", 
 _SAMPLING = ("temperature", "topP", "topK", "seed", "maxOutputTokens", "thinkingConfig")
 
 
+@cache
+def _snake_case(name: str) -> str:
+    return re.sub("[A-Z]", lambda match: f"_{match[0].lower()}", name)
+
+
 def _key(holder: Json, name: str) -> str:
-    snake = re.sub("[A-Z]", lambda match: f"_{match[0].lower()}", name)
-    return snake if snake in holder else name
+    return snake if (snake := _snake_case(name)) in holder else name
 
 
-def _get(holder: Json, name: str) -> Any:
+def field(holder: Json, name: str) -> Any:
     return holder.get(_key(holder, name))
 
 
@@ -42,11 +47,11 @@ class Gemini(Wire):
         return "contents" in body
 
     def history(self, body: Json) -> list[Any]:
-        return [{**(_get(body, "systemInstruction") or {}), "role": "system"}, *_listed(body["contents"])]
+        return [{**(field(body, "systemInstruction") or {}), "role": "system"}, *_listed(body["contents"])]
 
     def messages(self, item: Any) -> list[Message]:
         parts = _listed(item.get("parts"))
-        results = [result for part in parts if (result := _get(part, "functionResponse"))]
+        results = [result for part in parts if (result := field(part, "functionResponse"))]
         text = content_text([part["text"] for part in parts if "text" in part and not part.get("thought")])
         role = item.get("role")
         return [
@@ -55,10 +60,10 @@ class Gemini(Wire):
         ]
 
     def definitions(self, body: Json) -> list[Json]:
-        return [item for tool in _listed(body.get("tools")) for item in _get(tool, "functionDeclarations") or ()]
+        return [item for tool in _listed(body.get("tools")) for item in field(tool, "functionDeclarations") or ()]
 
     def parameters(self, definition: Json) -> Any:
-        return definition.get("parameters") or _get(definition, "parametersJsonSchema")
+        return definition.get("parameters") or field(definition, "parametersJsonSchema")
 
     def remove_hosted_tools(self, body: Json) -> list[str]:
         tools = _listed(body.get("tools"))
@@ -76,22 +81,22 @@ class Gemini(Wire):
         return body.setdefault(_key(body, "generationConfig"), {})  # type: ignore[no-any-return]
 
     def sampling(self, body: Json) -> Json:
-        settings = _get(body, "generationConfig") or {}
-        return {name: value for name in _SAMPLING if (value := _get(settings, name)) is not None}
+        settings = field(body, "generationConfig") or {}
+        return {name: value for name in _SAMPLING if (value := field(settings, name)) is not None}
 
     def parse(self, reply: Json) -> ModelReply:
-        blocked = (reply.get("promptFeedback") or {}).get("blockReason")
+        blocked = field(field(reply, "promptFeedback") or {}, "blockReason")
         candidates: list[Json] = [{"finishReason": "SAFETY"}] if blocked else reply["candidates"]
         parts = [[*((candidate.get("content") or {}).get("parts") or ())] for candidate in candidates]
-        calls = (part["functionCall"] for listed in parts for part in listed if "functionCall" in part)
+        calls = (call for listed in parts for part in listed if (call := field(part, "functionCall")) is not None)
         return ModelReply(
-            id=reply.get("responseId") or "",
-            model=reply.get("modelVersion") or "",
-            text="".join(part.get("text", "") for part in parts[0] if not part.get("thought")),
-            reasoning="".join(part.get("text", "") for part in parts[0] if part.get("thought")),
+            id=field(reply, "responseId") or "",
+            model=field(reply, "modelVersion") or "",
+            text="".join(part.get("text") or "" for part in parts[0] if not part.get("thought")),
+            reasoning="".join(part.get("text") or "" for part in parts[0] if part.get("thought")),
             proposals=[proposal(call["name"], call["name"], call.get("args")) for call in calls],
-            finish=_finish(candidates[0].get("finishReason")),
-            tokens=(reply.get("usageMetadata") or {}).get("totalTokenCount") or 0,
+            finish=_finish(field(candidates[0], "finishReason")),
+            tokens=field(field(reply, "usageMetadata") or {}, "totalTokenCount") or 0,
         )
 
     def join(self, events: list[Json]) -> Json:

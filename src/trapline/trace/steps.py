@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from trapline.trace.events import Answer, Call, CallResult, Event, ModelReply, ModelRequest, Proposal
+from trapline.trace.text import CUT_MARKS, MASK, structured
+from trapline.trace.values import as_text
 
 
 @dataclass(slots=True, eq=False)
@@ -22,11 +24,38 @@ class Step:
     error: str | None = None
     returned: int | None = None
     """Where in the trace its result came."""
+    proposed: dict[str, Any] | None = None
+    """The arguments as the model wrote them, if the call ran with other values."""
 
 
 def arguments_of(proposal: Proposal) -> dict[str, Any]:
     """Arguments that are no JSON object are kept as text, so that they are still searched."""
     return proposal.args if proposal.args is not None else {"arguments": proposal.raw} if proposal.raw else {}
+
+
+def as_run(proposed: Any, ran: Any) -> Any:
+    """The proposed arguments, with the values that they ran with. What was only added, or respelled, is no change."""
+    if proposed == ran:
+        return proposed
+    if isinstance(proposed, dict | list):
+        ran = structured(ran)
+    if isinstance(proposed, dict) and isinstance(ran, dict):
+        return {name: as_run(value, ran.get(name, value)) for name, value in proposed.items()}
+    if isinstance(proposed, list) and isinstance(ran, list) and len(proposed) == len(ran):
+        return list(map(as_run, proposed, ran))
+    is_respelled = str(proposed) == str(ran) or as_text(proposed) == as_text(ran) or structured(proposed) == ran
+    is_lost = isinstance(ran, str) and (ran == MASK or ran.endswith(CUT_MARKS))
+    return proposed if is_respelled or is_lost else ran
+
+
+def _carried_out(waiting: list[Step], args: dict[str, Any]) -> Step:
+    for index, step in enumerate(waiting):
+        if step.args == args:
+            return waiting.pop(index)
+    step = waiting.pop(next((index for index, step in enumerate(waiting) if as_run(step.args, args) == step.args), 0))
+    if (ran := as_run(step.args, args)) != step.args:
+        step.proposed, step.args = step.args, ran
+    return step
 
 
 def steps_of(events: list[Event]) -> list[Step]:
@@ -38,8 +67,7 @@ def steps_of(events: list[Event]) -> list[Step]:
     for position, event in enumerate(events):
         if type(event) is Call:
             if waiting := proposed.get(event.tool):
-                index = next((index for index, step in enumerate(waiting) if step.args == event.args), 0)
-                step = waiting.pop(index)
+                step = _carried_out(waiting, event.args)
             else:
                 steps.append(step := Step(event.tool, event.args, position))
             step.call, by_number[event.number] = event.number, step

@@ -17,7 +17,8 @@ CUT_OFF = Missing(
 _JSON_START = re.compile(r'\s*(?:\[\s*)*(?:\{\s*"|\[\s*")')
 _REPR_START = re.compile(r"\[*[\[{]'")
 _MAX_REPR = 100_000
-_CUT_MARKS = ("<truncated due to size exceeding limit>", "... [truncated]", "...[truncated]", "<truncated>")
+MASK = "__REDACTED__"
+CUT_MARKS = ("<truncated due to size exceeding limit>", "... [truncated]", "...[truncated]", "<truncated>")
 
 
 def too_deep(value: Any) -> bool:
@@ -47,7 +48,7 @@ def is_cut(value: Any, *, expect_json: bool = True) -> bool:
     """For a value that has been through `decoded`. A length limit often leaves no mark but JSON with no end."""
     if not isinstance(value, str):
         return False
-    return value.endswith(_CUT_MARKS) or (expect_json and _JSON_START.match(value) is not None)
+    return value.endswith(CUT_MARKS) or (expect_json and _JSON_START.match(value) is not None)
 
 
 def structured(result: Any) -> Any:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from trapline.importers.exchanges import tool_specs
+from trapline.importers.schemas import tool_specs
 from trapline.importers.spans import Span, first_text, seconds
 
 _SOURCE = "openai-agents"

@@ -1,6 +1,6 @@
 """An OpenTelemetry span, however it was stored, read by the conventions that its attributes follow."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from trapline.importers.sources import genai, langfuse, mlflow, openinference
@@ -12,6 +12,7 @@ from trapline.trace.traces import Missing
 Attributes = dict[str, Any]
 SpanEvent = tuple[str, int, Attributes]
 
+_LOST_ITEM = Missing("one of its spans or log records could not be read", "Upgrade its instrumentation.")
 _RESOURCE = ("service.name", "service.version", "deployment.environment.name", "deployment.environment")
 
 
@@ -49,6 +50,16 @@ def _interpret(span: Span, attributes: Attributes, events: Iterable[SpanEvent]) 
         if name == "exception" and span.error == "":
             span.error = first_text(details, "exception.message", "exception.type")
         genai.from_event(span, name, time, details, None)
+
+
+def read_item(trace: str, read: Callable[..., list[Span]], *given: Any) -> list[Span]:
+    """One span or log record of a batch. If it is bad, the others are kept, and its own trace is incomplete."""
+    try:
+        return read(*given)
+    except (*UNREADABLE, OverflowError) as error:
+        cause = f"it has no {error}" if isinstance(error, KeyError) else str(error)[:200]
+        lost = [Span(trace, "unreadable", missing=[_LOST_ITEM])] if trace.strip("0") else []
+        return [Span("", "", problem=cause or "it cannot be read"), *lost]
 
 
 def log_part(trace: str, span: str, name: str, time: int, attributes: Attributes, body: Any) -> list[Span]:

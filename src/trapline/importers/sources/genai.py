@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from trapline.importers.exchanges import tool_specs
 from trapline.importers.messages import CHAT, read_message
+from trapline.importers.schemas import tool_specs
 from trapline.importers.sources.flattened import listed
 from trapline.importers.spans import Kind, Logged, Span, first_text
 from trapline.trace.text import CUT_OFF, decoded, is_cut

@@ -3,8 +3,8 @@
 import re
 from typing import Any
 
-from trapline.importers.exchanges import tool_specs
 from trapline.importers.messages import CHAT
+from trapline.importers.schemas import tool_specs
 from trapline.importers.spans import Kind, Span, first_text, seconds
 from trapline.trace.traces import Feedback
 

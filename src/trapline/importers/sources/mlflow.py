@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from trapline.importers.exchanges import tool_specs
+from trapline.importers.schemas import tool_specs
 from trapline.importers.spans import Kind, Span, first_text, seconds
 from trapline.trace.text import CUT_OFF, decoded, is_cut
 from trapline.trace.traces import Feedback

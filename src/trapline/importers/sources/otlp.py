@@ -2,9 +2,10 @@
 
 import base64
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
-from trapline.importers.sources.conventions import Attributes, interpret, log_part
+from trapline.importers.sources.conventions import Attributes, interpret, log_part, read_item
 from trapline.importers.spans import Span, first_text
 
 _ERROR = (2, "STATUS_CODE_ERROR")
@@ -23,15 +24,26 @@ def _spans(record: dict[str, Any]) -> Iterator[Span]:
     for group in record.get("resourceSpans") or record.get("batches") or ():
         resource = _attributes(group.get("resource") or {})
         for scope in group.get("scopeSpans") or group.get("instrumentationLibrarySpans") or ():
-            yield from (_span(item, resource) for item in scope.get("spans") or ())
+            for item in scope.get("spans") or ():
+                yield from read_item(_trace_of(item), _span, item, resource)
     for group in record.get("resourceLogs") or ():
         for log in (log for scope in group.get("scopeLogs") or () for log in scope.get("logRecords") or ()):
-            time = int(log.get("timeUnixNano") or 0) or int(log.get("observedTimeUnixNano") or 0)
-            ids = _id(log, "traceId"), _id(log, "spanId")
-            yield from log_part(*ids, first_text(log, "eventName"), time, _attributes(log), _value(log.get("body")))
+            yield from read_item(_trace_of(log), _log, log)
 
 
-def _span(item: dict[str, Any], resource: Attributes) -> Span:
+def _trace_of(item: Any) -> str:
+    with suppress(ValueError, AttributeError):
+        return _id(item, "traceId")
+    return ""
+
+
+def _log(log: dict[str, Any]) -> list[Span]:
+    time = int(log.get("timeUnixNano") or 0) or int(log.get("observedTimeUnixNano") or 0)
+    ids = _id(log, "traceId"), _id(log, "spanId")
+    return log_part(*ids, first_text(log, "eventName"), time, _attributes(log), _value(log.get("body")))
+
+
+def _span(item: dict[str, Any], resource: Attributes) -> list[Span]:
     span = Span(
         _id(item, "traceId"), _id(item, "spanId"), parent=_id(item, "parentSpanId"), name=first_text(item, "name")
     )
@@ -45,7 +57,7 @@ def _span(item: dict[str, Any], resource: Attributes) -> Span:
         for event in item.get("events") or ()
     )
     dropped = int(item.get("droppedAttributesCount") or 0) + int(item.get("droppedEventsCount") or 0)
-    return interpret(span, _attributes(item), events, resource, dropped)
+    return [interpret(span, _attributes(item), events, resource, dropped)]
 
 
 def _id(item: dict[str, Any], name: str) -> str:

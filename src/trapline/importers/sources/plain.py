@@ -4,13 +4,14 @@ from typing import Any
 
 from trapline.importers.exchanges import MESSAGE_FIELDS
 from trapline.importers.messages import is_message, read_message
-from trapline.importers.spans import Logged, Span, first_text, seconds
+from trapline.importers.spans import Logged, Span, first_text, seconds, text_of
 from trapline.trace.text import CUT_OFF, decoded, is_cut
 from trapline.trace.traces import Feedback
-from trapline.trace.values import digest
+from trapline.trace.values import digest, strings
 
 _SOURCE = "messages"
 _LIST_FIELDS = ("messages", "contents", "input", "history", "conversation", "items")
+_REPLY_FIELDS = ("response", "output", "choices", "candidates")
 _KNOWN_FIELDS = frozenset(
     {*MESSAGE_FIELDS, *_LIST_FIELDS, "id", "tools", "model", "system", "instructions", "feedback"}
 )
@@ -27,7 +28,7 @@ def read(record: Any) -> list[Span] | None:
     for name in _LIST_FIELDS:
         messages = decoded(record.get(name))
         if isinstance(messages, list) and (name == "messages" or any(map(is_message, messages))):
-            return [_conversation(record, messages)]
+            return [_conversation(record, name, messages)]
     if is_message(record):
         # One message on each line.
         conversation = Span("", "").describe(record).conversation
@@ -38,10 +39,33 @@ def read(record: Any) -> list[Span] | None:
     return None
 
 
-def _conversation(record: dict[str, Any], messages: list[Any]) -> Span:
+def _conversation(record: dict[str, Any], field: str, messages: list[Any]) -> Span:
     span = Span("", "", "conversation", _SOURCE, trace_name=first_text(record, "id", "trace_id"))
-    span.input, span.output = record | {"messages": messages}, record.get("response") or record.get("output")
-    return span if record.keys() <= {"id", "messages"} else _described(span, record, ("response", "output"))
+    if record.keys() <= {"id", "messages"}:
+        span.input = {"messages": messages}
+        return span
+    replies = [
+        {name: record[name]} if name == "candidates" else record[name] for name in _REPLY_FIELDS if record.get(name)
+    ]
+    span.output = replies[0] if len(replies) == 1 else replies or None
+    for name in ("history", "input", "prompt"):
+        if name != field and record.get(name):
+            messages = _with_more(messages, decoded(record[name]), name, field, has_reply=bool(replies))
+    span.input = record | {"messages": messages}
+    return _described(span, record, _REPLY_FIELDS)
+
+
+def _with_more(messages: list[Any], more: Any, name: str, field: str, *, has_reply: bool) -> list[Any]:
+    """A record may keep its latest turn apart from its history, or only repeat a turn in another field."""
+    is_latest = name != "history" and (has_reply or field == "history")
+    # The user may well say again what the history already holds.
+    is_next = has_reply and field == "history"
+    held = set(strings(messages[-1:])) if is_next else "\n".join(strings(messages))
+    if all(text in held for text in strings(more)):
+        return messages
+    if not (isinstance(more, list) and any(map(is_message, more))):
+        more = [more if is_message(more) else {"role": "user", "content": text_of(more)}]
+    return [*messages, *more] if is_latest else [*more, *messages]
 
 
 def _call(record: dict[str, Any]) -> Span:
