@@ -4,6 +4,7 @@ import gzip
 import json
 import signal
 import sqlite3
+import time
 import zlib
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -19,6 +20,7 @@ import trapline
 from trapline.detect.labels import scanned
 
 from helpers.project import cli, start_cli
+from helpers.records import export, log_export, message_logs, model_span, says, tool_span, user
 from helpers.scans import STORY, STORY_CALLS, chat, otlp_spans, save
 
 TOOLS = [*(call[0] for call in STORY_CALLS), None]
@@ -195,3 +197,42 @@ def test_nothing_is_acknowledged_that_could_not_be_stored(collect):
     assert (httpx.post(url, content=content, headers=PROTOBUF).status_code, kept()) == (503, [])
     db.execute("DROP TRIGGER full")
     assert (httpx.post(url, content=content, headers=PROTOBUF).status_code, len(kept())) == (200, 1)
+
+
+def test_a_bad_item_does_not_cost_the_rest_of_its_request(collect):
+    from opentelemetry.proto.collector.trace.v1 import trace_service_pb2 as service
+
+    url = collect().url
+    empty = httpx.post(f"{url}/v1/traces", json={})
+    assert (empty.status_code, empty.json()) == (200, {})
+    reply = httpx.post(f"{url}/v1/traces", json=export(model_span(0, [user("Go")], [says("Done")]), {"name": "x"}))
+    assert (reply.status_code, reply.json()["partialSuccess"]["rejectedSpans"]) == (200, "1")
+    logs = [log for ids in (("", ""), ("l", "a")) for log in message_logs(*ids, [user("Go")], says("Logged"))]
+    reply = httpx.post(f"{url}/v1/logs", json=log_export(*logs))
+    assert (reply.status_code, reply.json()["partialSuccess"]["rejectedLogRecords"]) == (200, "2")
+    request = service.ExportTraceServiceRequest.FromString((STORY / "pydantic_ai.otlp.pb").read_bytes())
+    for _ in range(200):
+        request.resource_spans[0].scope_spans[0].spans.add(name="no ids")
+    reply = httpx.post(f"{url}/v1/traces", content=request.SerializeToString(), headers=PROTOBUF)
+    partial = service.ExportTraceServiceResponse.FromString(reply.content).partial_success
+    assert (reply.status_code, partial.rejected_spans, "no spanId" in partial.error_message) == (200, 200, True)
+    assert [(len(trace.steps), trace.missing) for trace in kept()] == [(1, []), (1, []), (4, [])]
+
+
+@pytest.mark.parametrize("ending", ["pause", "stop", "kill"])
+def test_a_long_trace_is_labelled_in_the_end(collect, ending):
+    receiver = collect()
+    tools = [tool_span(n + 1, "read", {"n": n}, "lorem ipsum " * 900) for n in range(40)]
+    ends = [model_span(start, [user("Go")], [says(text)]) for start, text in ((0, "Wait"), (99, "Done"))]
+    for spans in ([ends[0]], tools, [ends[1]]):
+        assert httpx.post(f"{receiver.url}/v1/traces", json=export(*spans)).status_code == 200
+    if ending != "pause":
+        receiver.send_signal(signal.SIGKILL if ending == "kill" else signal.SIGTERM)
+        receiver.wait(20)
+    if ending == "kill":
+        assert kept()[0].missing or len(kept()[0].steps) == 42
+        collect()
+    deadline = time.monotonic() + 20
+    while ending == "pause" and len(kept()[0].steps) < 42 and time.monotonic() < deadline:
+        time.sleep(0.1)
+    assert [(len(trace.steps), trace.missing) for trace in kept()] == [(42, [])]

@@ -3,6 +3,7 @@
 import asyncio
 import io
 import os
+import re
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
@@ -17,6 +18,7 @@ from trapline.inbox.store import DEFAULT_PATH, Inbox
 
 _RECALL_BYTES = 64 * 2**20
 _PLACE = "collect"
+_EMPTY_EXPORT = re.compile(rb"\s*\{\s*\}\s*")
 
 
 def collect(
@@ -52,12 +54,25 @@ def collect(
     with closing(Inbox(Path(inbox))) as store:
         intake, reader = Intake(labeller, store, problems.append, _RECALL_BYTES), Reader(problems.append, len)
 
-        def keep(body: bytes, is_protobuf: bool) -> None:
-            problems.clear()
-            records = reader.pages(_PLACE, [body]) if is_protobuf else reader.stream(_PLACE, io.BytesIO(body))
-            for _ in intake.take((_PLACE, spans) for _, spans in records):
-                pass
-            if problems:
-                raise BadExport(problems[0].partition(": ")[2])
+        def keep(body: bytes, is_protobuf: bool) -> list[str]:
+            if not is_protobuf and _EMPTY_EXPORT.fullmatch(body):
+                return []
+            found = reader.pages(_PLACE, [body]) if is_protobuf else reader.stream(_PLACE, io.BytesIO(body))
+            try:
+                records = [(_PLACE, spans) for _, spans in found]
+                for _ in intake.take(records):
+                    pass
+                causes = [problem.partition(": ")[2] for problem in problems]
+            finally:
+                problems.clear()
+            if causes and not records:
+                raise BadExport(causes[0])
+            return causes
 
-        asyncio.run(receiver.serve(port, keep, on_ready))
+        def catch_up(is_last: bool) -> None:
+            intake.catch_up(everything=is_last)
+            while problems:
+                on_problem(labeller.redactor.text(problems.pop(0)))
+
+        catch_up(False)
+        asyncio.run(receiver.serve(port, keep, catch_up, on_ready))

@@ -7,6 +7,7 @@ import signal
 import zlib
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import msgspec
 from aiohttp import web
@@ -19,6 +20,7 @@ _PATHS = ("/v1/traces", "/v1/logs")
 _MIN_TOKEN = 16
 _BODIES_AT_ONCE = 8
 _SECONDS_FOR_A_BODY = 30
+_SECONDS_BETWEEN_CHORES = 0.25
 
 
 class BadExport(Exception):
@@ -46,8 +48,19 @@ class Receiver:
         self._host, self._token, self._max_bytes, self._warn = host, token, max_bytes, warn
         self._room = asyncio.Semaphore(_BODIES_AT_ONCE)
 
-    async def serve(self, port: int, keep: Callable[[bytes, bool], None], ready: Callable[[str], None]) -> None:
-        """Until SIGINT or SIGTERM. `keep` takes a body, and whether it is protobuf."""
+    async def serve(
+        self,
+        port: int,
+        keep: Callable[[bytes, bool], list[str]],
+        chores: Callable[[bool], None],
+        ready: Callable[[str], None],
+    ) -> None:
+        """Until SIGINT or SIGTERM.
+
+        Args:
+            keep: Takes a body, and whether it is protobuf. Returns why each item that it left out was bad.
+            chores: Is called often between requests, and with True after the last.
+        """
         loop, stop = asyncio.get_running_loop(), asyncio.Event()
         for number in (signal.SIGINT, signal.SIGTERM):
             loop.add_signal_handler(number, stop.set)
@@ -57,13 +70,21 @@ class Receiver:
             try:
                 self._check(request)
                 async with self._room:
-                    await loop.run_in_executor(writer, keep, await self._body(request), is_protobuf)
+                    rejected = await loop.run_in_executor(writer, keep, await self._body(request), is_protobuf)
             except (_Refusal, BadExport, UsageError) as error:
                 # An exporter tries again after 503, which is right when the disk is full or the inbox is busy.
                 status = error.status if isinstance(error, _Refusal) else 400 if isinstance(error, BadExport) else 503
                 self._warn(f"answered {status}: {error}")
                 return _failure(status, str(error), is_protobuf)
-            return web.Response(body=b"" if is_protobuf else b"{}", content_type=request.content_type)
+            if rejected:
+                self._warn(f"answered 200, with {len(rejected)} rejected: {rejected[0]}")
+            return _success(rejected, is_protobuf, is_logs=request.path.endswith("logs"))
+
+        async def do_chores(is_last: bool) -> None:
+            try:
+                await loop.run_in_executor(writer, chores, is_last)
+            except UsageError as error:
+                self._warn(str(error))
 
         with ThreadPoolExecutor(1) as writer:
             runner = web.ServerRunner(web.Server(handle, access_log=None, auto_decompress=False))
@@ -76,9 +97,13 @@ class Receiver:
                 ) from None
             else:
                 ready(f"http://{f'[{self._host}]' if ':' in self._host else self._host}:{runner.addresses[0][1]}")
-                await stop.wait()
+                while not stop.is_set():
+                    await do_chores(False)
+                    with suppress(TimeoutError):
+                        await asyncio.wait_for(stop.wait(), _SECONDS_BETWEEN_CHORES)
             finally:
                 await runner.cleanup()
+            await do_chores(True)
 
     def _check(self, request: web.BaseRequest) -> None:
         if self._token:
@@ -124,8 +149,27 @@ class Receiver:
         return unpacked
 
 
+def _success(rejected: list[str], is_protobuf: bool, *, is_logs: bool) -> web.Response:
+    """OTLP's `partial_success` is field 1. Within it, field 1 is the count and field 2 the message."""
+    if is_protobuf:
+        body = _field(1, b"\x08" + _varint(len(rejected)) + _field(2, rejected[0].encode())) if rejected else b""
+    elif rejected:
+        count = {"rejectedLogRecords" if is_logs else "rejectedSpans": str(len(rejected))}
+        body = msgspec.json.encode({"partialSuccess": count | {"errorMessage": rejected[0]}})
+    else:
+        body = b"{}"
+    return web.Response(body=body, content_type=_PROTOBUF if is_protobuf else _JSON)
+
+
 def _failure(status: int, message: str, is_protobuf: bool) -> web.Response:
-    """OTLP wants a google.rpc.Status, whose field 2 is the message. Up to 127 bytes, its length is one byte."""
-    text = message.encode("ascii", "replace")[:127]
-    body = bytes([0x12, len(text)]) + text if is_protobuf else msgspec.json.encode({"message": message})
+    """OTLP wants a google.rpc.Status, whose field 2 is the message."""
+    body = _field(2, message.encode(errors="replace")) if is_protobuf else msgspec.json.encode({"message": message})
     return web.Response(status=status, body=body, content_type=_PROTOBUF if is_protobuf else _JSON)
+
+
+def _field(number: int, data: bytes) -> bytes:
+    return bytes([number << 3 | 2]) + _varint(len(data)) + data
+
+
+def _varint(number: int) -> bytes:
+    return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + _varint(number >> 7)

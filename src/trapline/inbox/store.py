@@ -3,15 +3,15 @@
 import os
 import sqlite3
 import time
-import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from trapline.errors import UsageError
+from trapline.inbox import parts
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 DEFAULT_PATH = Path(".trapline", "inbox.db")
 _APPLICATION_ID = 0x54524150
 _WAIT_SECONDS = 60
@@ -30,8 +30,6 @@ CREATE TABLE memory (
     PRIMARY KEY (trace, key, writes)
 ) WITHOUT ROWID;
 CREATE INDEX memory_by_key ON memory (key);
-CREATE TABLE spans (key TEXT PRIMARY KEY, fingerprints TEXT NOT NULL, data BLOB NOT NULL);
-CREATE TABLE links (link TEXT PRIMARY KEY, key TEXT NOT NULL) WITHOUT ROWID;
 CREATE TABLE notes (kind TEXT, name TEXT, value TEXT NOT NULL, PRIMARY KEY (kind, name)) WITHOUT ROWID;
 CREATE TABLE positions (address TEXT PRIMARY KEY, since REAL NOT NULL, until REAL NOT NULL)
 """
@@ -65,11 +63,23 @@ class Inbox:
                 _make(path)
             self._db = sqlite3.connect(path, _WAIT_SECONDS, isolation_level=None, check_same_thread=False)
             self._db.execute("PRAGMA synchronous = FULL")
+            # Text is replaced when a later span shows it to be sensitive.
+            self._db.execute("PRAGMA secure_delete = ON")
             kind, version = (self._one(f"PRAGMA {name}")[0] for name in ("application_id", "user_version"))
         if kind != _APPLICATION_ID:
             raise UsageError(f"{path}: this file is no inbox. Choose another --inbox.")
         if version > FORMAT_VERSION:
             raise UsageError(f"{path}: format {version} is newer than this Trapline reads. Upgrade Trapline.")
+        self.parts = parts.Parts(self._db)
+        if version < FORMAT_VERSION:
+            self._upgrade()
+
+    def _upgrade(self) -> None:
+        with self.writing():
+            if self._one("PRAGMA user_version")[0] < FORMAT_VERSION:  # Another process may have been quicker.
+                for statement in parts.FROM_FORMAT_1.split(";"):
+                    self._db.execute(statement)
+                self._db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 
     def close(self) -> None:
         self._db.close()
@@ -117,6 +127,17 @@ class Inbox:
             db.execute("INSERT OR IGNORE INTO memory VALUES (?, ?, ?)", (number, *use))
         return not known
 
+    def merge(self, key: str, other: str) -> None:
+        """Two traces have turned out to be one. The row with more to show stands for both, under `key`."""
+        select = "SELECT number FROM traces WHERE key IN (?, ?) ORDER BY rank DESC, number"
+        rows = self._db.execute(select, (key, other)).fetchall()
+        for table, column in (("memory", "trace"), ("contents", "trace"), ("traces", "number")):
+            self._db.executemany(f"DELETE FROM {table} WHERE {column} = ?", rows[1:])
+        self._db.execute("UPDATE traces SET key = ? WHERE key = ?", (key, other))
+
+    def has(self, key: str) -> bool:
+        return self._one("SELECT 1 FROM traces WHERE key = ?", key) is not None
+
     def contents(self) -> Iterator[bytes]:
         with self._errors():
             yield from (row[0] for row in self._db.execute("SELECT data FROM contents ORDER BY trace"))
@@ -132,25 +153,6 @@ class Inbox:
 
     def add_notes(self, kind: str, notes: Iterable[tuple[str, str]]) -> None:
         self._db.executemany("INSERT OR IGNORE INTO notes VALUES (?, ?, ?)", [(kind, *note) for note in notes])
-
-    def fingerprints(self, key: str) -> frozenset[str]:
-        """Those of the original spans from which a trace's stored ones were made."""
-        return frozenset((self._one("SELECT fingerprints FROM spans WHERE key = ?", key) or [""])[0].split())
-
-    def spans(self, key: str) -> bytes:
-        return zlib.decompress(self._one("SELECT data FROM spans WHERE key = ?", key)[0])
-
-    def put_spans(self, key: str, fingerprints: Iterable[str], data: bytes) -> None:
-        """Spans are kept so that those which come later can be joined to them."""
-        self._db.execute("REPLACE INTO spans VALUES (?, ?, ?)", (key, " ".join(fingerprints), zlib.compress(data, 1)))
-
-    def linked(self, links: Iterable[str]) -> str | None:
-        found = (self._one("SELECT key FROM links WHERE link = ?", link) for link in links)
-        return next((row[0] for row in found if row), None)
-
-    def relink(self, key: str, used: Iterable[str], new: Iterable[str]) -> None:
-        self._db.executemany("DELETE FROM links WHERE link = ? AND key = ?", [(link, key) for link in used])
-        self._db.executemany("REPLACE INTO links VALUES (?, ?)", [(link, key) for link in new])
 
     def position(self, address: str) -> tuple[float, float] | None:
         """The stretch of time that has been pulled from a server."""
@@ -172,7 +174,8 @@ def _make(path: Path) -> None:
     try:
         db = sqlite3.connect(draft)
         marks = f"PRAGMA application_id = {_APPLICATION_ID}; PRAGMA user_version = {FORMAT_VERSION}"
-        db.executescript(f"PRAGMA page_size = 16384; BEGIN; {marks}; {_SCHEMA}; COMMIT; PRAGMA journal_mode = WAL")
+        schema = f"{_SCHEMA}; {parts.SCHEMA}"
+        db.executescript(f"PRAGMA page_size = 16384; BEGIN; {marks}; {schema}; COMMIT; PRAGMA journal_mode = WAL")
         db.close()
         os.link(draft, path)
     except FileExistsError:
