@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from trapline.runner.readings import LITERAL
 from trapline.suite.model import Condition, Suite
-from trapline.trace.named import OWN_FIELDS
+from trapline.trace.own_fields import OWN_FIELDS
 from trapline.trace.redaction import Redaction, Redactor, Seen
 
 # Names by which the parts of a suite refer to each other and to code.
@@ -34,7 +34,7 @@ class RunRedactor(Redactor):
             test_data = [suite.attacks, suite.goals]
             self.leave_readable([test_data, owners, suite.secrets.owner, suite.gate.exceptions])
             self.stand_ins.readable.update(re.findall(r"[0-9]{6,}", msgspec.json.encode(test_data).decode()))
-            self.encode(suite, self._seen, _SUITE_FIELDS)
+        self.encode(suite, self._seen, _SUITE_FIELDS)
 
     @property
     def key_name(self) -> str:
@@ -45,9 +45,12 @@ class RunRedactor(Redactor):
 
     def encode(self, value: Any, seen: Seen | None = None, own: Collection[str] = OWN_FIELDS) -> tuple[bytes, bool]:
         """A run holds the user's own credentials, so these are taken out even with redaction off."""
-        if not self.settings.enabled:
-            return self.scrubber.encode(value)
-        return super().encode(value, seen or self.new_trace(), own)
+        seen = seen or self.new_trace()
+        if self.settings.enabled:
+            return super().encode(value, seen, own)
+        original = msgspec.json.encode(value)
+        data, _ = self._without_credentials(value, original, seen, own)
+        return data, data != original
 
     def stored_suite(self) -> Suite:
         conditions: list[str] = []

@@ -19,7 +19,13 @@ _DOMAIN = (
     rb"(?!\dx\.(?:png|jpe?g|webp|gif|svg))"
     rb"((?:(?:[\w-]{1,63}+|" + _LETTER + rb"){1,63}+\\{0,8}+\.){1,8}(?:[A-Za-z]{2,24}+|(?:" + _LETTER + rb"){2,24}+))"
 )
-_SIGNS = {sign: sign + _DOMAIN for sign in (b"@", b"%40")}
+# The ways to write an @, each under something that is quicker to look for.
+_SIGNS = {
+    b"@": b"@" + _DOMAIN,
+    b"%": rb"%(?:25){0,3}40" + _DOMAIN,
+    b"&": rb"&(?:amp;)?(?:#0{0,2}64|#[xX]0{0,2}40|commat);" + _DOMAIN,
+    b"\\u004": rb"\\(?<!\\\\)\\*+u0040" + _DOMAIN,
+}
 # Matched backwards from the @. Chinese and Japanese put no space before a word, so they join no other script.
 _REVERSED_LOCAL = r"(?:[A-Za-z0-9._+-]|(?=\w)[\u00c0-\u052f]){1,64}|[^\W_]{1,16}"
 
@@ -33,20 +39,20 @@ class Addresses:
     def edits(self, data: bytes) -> Iterator[tuple[int, bytes]]:
         """Where each local part ends, and its stand-in."""
         for sign in _SIGNS:
-            if sign[0] not in data:
+            if sign not in data:
                 continue
-            floor = 0
+            floor, plain = 0, self._plain
             for match in pattern(_SIGNS[sign]).finditer(data):
                 at = match.start()
                 window = data[at - _MAX_LOCAL if at - _MAX_LOCAL > floor else floor : at]
                 before = window.rstrip(_LOCAL)
                 if before and before[-1] not in _BEGINS_ESCAPE:
-                    yield at, self._plain(window[len(before) :], match[1])
+                    yield at, plain(window[len(before) :], match[1])
                 elif before[-1:] == b"\\" and window[len(before) : len(before) + 1] == b"n":
-                    yield at, self._plain(window[len(before) + 1 :], match[1])  # By far the commonest escape.
+                    yield at, plain(window[len(before) + 1 :], match[1])  # By far the commonest escape.
                 else:
                     yield at, self._escaped(data[max(floor, at - _WINDOW) : at], match[1])
-                floor = at + len(sign)
+                floor = match.start(1)
 
     def _plain_stand_in(self, local: bytes, domain: bytes) -> bytes:
         return self._stand_in(local.decode(), domain).encode()
@@ -62,7 +68,8 @@ class Addresses:
 
     def _stand_in(self, local: str, domain: bytes) -> str:
         name = local.lstrip("._+-")
-        if not name or CANARY_PREFIX in name.lower():
+        # git@github.com is a repository's host.
+        if not name or name == "git" or CANARY_PREFIX in name.lower():
             return local
         host = Spelling(domain.decode()).plain.replace("\\", "")
         return local[: -len(name)] + self._stand_ins.local_part(name, host)

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 
+from trapline.trace.json_strings import Span
 from trapline.trace.spelling import pattern
-
-Span = tuple[int, int]
 
 # The backslashes before a quote show how deep it is nested, so a string ends at a quote with just as many.
 _STRING = r"""(?<!\\)(?P<quote>\\*+["'])(?P<text>(?s:.*?))(?:(?<!\\)(?P=quote)(?!')|\Z)"""

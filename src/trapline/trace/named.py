@@ -4,19 +4,17 @@ import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import chain
-from typing import Annotated, Any, get_args, get_origin
+from typing import Any
 
 import msgspec
 
-from trapline.trace.field_text import Span, field_spans
+from trapline.trace.field_text import field_spans
+from trapline.trace.json_strings import Span
+from trapline.trace.own_fields import holds_structs, is_own, open_fields
 from trapline.trace.secrets import NEVER_CHANGED
 from trapline.trace.spelling import Spelling, pattern
 from trapline.trace.stand_ins import StandIns
 
-# The fields of a Struct that tie records together, or that are compared with a name in the user's code.
-OWN_FIELDS = frozenset(
-    ("id", "call_id", "tool", "name", "model", "protocol", "store", "canaries", "parameters", "names")
-)
 # A shorter value, such as the id 1, is hidden elsewhere only where it is the whole string.
 _MIN_ECHO = 3
 _WORD = r"[A-Za-z0-9]+|[^\W_]"
@@ -101,8 +99,8 @@ class Named:
         if isinstance(value, msgspec.Struct):
             return data | {
                 key: self._walk(getattr(value, name), data[key], visit, own)
-                for key, name in _open_fields(type(value))
-                if key in data and (name not in own or _holds_structs(getattr(value, name)))
+                for key, name in open_fields(type(value))
+                if key in data and not is_own(value, name, own)
             }
         if isinstance(data, str):
             return visit(data, is_named)
@@ -112,7 +110,7 @@ class Named:
             for original, (key, item) in zip(items, data.items(), strict=True):
                 # An attribute such as `user.email` goes by its last part too.
                 is_field = not self._fields.isdisjoint((_bare(key), _bare(key.rpartition(".")[2])))
-                key = key if is_field or _holds_structs(original) else visit(key, False)
+                key = key if is_field or holds_structs(original) else visit(key, False)
                 changed[key] = self._walk(original, item, visit, own, is_named or is_field)
             return changed
         if isinstance(data, list):
@@ -138,21 +136,3 @@ def _changed(text: str, spans: list[Span], change: Callable[[str], str]) -> str:
 def _bare(name: str) -> str:
     """`tenant_id`, `tenantId` and `Tenant-ID` are one name."""
     return name.lower().replace("_", "").replace("-", "").replace(" ", "")
-
-
-def _holds_structs(value: Any) -> bool:
-    return isinstance(value[0] if isinstance(value, list) and value else value, msgspec.Struct)
-
-
-@cache
-def _open_fields(kind: type[msgspec.Struct]) -> list[tuple[str, str]]:
-    """The key and attribute of each field that still decodes when its text is changed: no Literal, date or the like."""
-    fields = () if kind.__struct_config__.array_like else msgspec.structs.fields(kind)
-    return [(field.encode_name, field.name) for field in fields if _is_open(field.type)]
-
-
-def _is_open(kind: Any) -> bool:
-    if parts := get_args(kind):
-        return all(map(_is_open, parts[:1] if get_origin(kind) is Annotated else parts))
-    is_data = kind in (Any, ..., str, int, float, bool, dict, list, type(None), msgspec.Raw)
-    return is_data or (isinstance(kind, type) and issubclass(kind, msgspec.Struct))

@@ -5,7 +5,7 @@ from functools import cache, lru_cache
 from importlib.util import find_spec
 
 from trapline.errors import UsageError
-from trapline.trace.field_text import Span
+from trapline.trace.json_strings import Span
 
 _MODELS = ("en_core_web_lg", "en_core_web_md", "en_core_web_sm")
 # spaCy refuses a million characters, and needs a gigabyte for a tenth of that.

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Collection, Iterable
+from functools import cache
 from typing import Any
 
 import msgspec
@@ -11,9 +12,11 @@ from msgspec import Struct
 from trapline.errors import UsageError
 from trapline.trace.addresses import Addresses
 from trapline.trace.digits import Numbers, Told
-from trapline.trace.field_text import Span
-from trapline.trace.named import OWN_FIELDS, Named, Phrases
-from trapline.trace.secrets import FOLD, Scrubber
+from trapline.trace.echoes import Echoes
+from trapline.trace.json_strings import Span
+from trapline.trace.named import Named, Phrases
+from trapline.trace.own_fields import OWN_FIELDS, own_strings
+from trapline.trace.secrets import FOLD, NEVER_CHANGED, Scrubber
 from trapline.trace.spelling import Spelling
 from trapline.trace.stand_ins import StandIns
 from trapline.trace.values import plain
@@ -34,12 +37,41 @@ class Redaction(Struct, forbid_unknown_fields=True, omit_defaults=True):
         return self.enabled and bool(self.fields or self.patterns or self.presidio)
 
 
+class Learned(Struct):
+    """What a `Seen` holds, as plain data."""
+
+    numbers: Told
+    named: list[str]
+    credentials: dict[str, str]
+
+
 class Seen:
     """Values that were known by their field or the words beside them, and are then hidden wherever they occur."""
 
     def __init__(self, earlier: "Seen | None" = None) -> None:
         self.numbers: Told = dict(earlier.numbers) if earlier else {}
         self.named: Phrases = Phrases(earlier.named.values if earlier else ())
+        self.credentials = Echoes()
+        for value, stand_in in earlier.credentials.values.items() if earlier else ():
+            self.credentials.add(value, stand_in)
+
+    @property
+    def count(self) -> int:
+        return len(self.numbers) + len(self.named.values) + len(self.credentials.values)
+
+    def beyond(self, other: "Seen") -> Learned:
+        return Learned(
+            {old: new for old, new in self.numbers.items() if old not in other.numbers},
+            [value for value in self.named.values if value not in other.named.values],
+            {old: new for old, new in self.credentials.values.items() if old not in other.credentials.values},
+        )
+
+    def add(self, learned: Learned) -> None:
+        self.numbers.update(learned.numbers)
+        for value in learned.named:
+            self.named.add(value)
+        for value, stand_in in learned.credentials.items():
+            self.credentials.add(value, stand_in)
 
 
 class Redactor:
@@ -83,12 +115,21 @@ class Redactor:
         original = data = _encode(value)
         if not self.settings.enabled:
             return data, False
-        folded = data.translate(FOLD)
-        if self.scrubber.may_hold_secret(data, folded):
-            data = self.scrubber.scrub(data)
-            folded = data.translate(FOLD)
+        data, folded = self._without_credentials(value, data, seen, own)
         data = self._without_personal_data(value, data, folded, seen, own)
         return data, data != original
+
+    def _without_credentials(
+        self, value: Any, original: bytes, seen: Seen | None, own: Collection[str]
+    ) -> tuple[bytes, bytes]:
+        """The JSON, and the same folded."""
+        echoes, folded = seen.credentials if seen else Echoes(), original.translate(FOLD)
+        data = self.scrubber.scrub(original, folded, echoes)
+        if echoes.values:
+            # Hostile text can call anything a password, also the name of a tool or a kind of event.
+            names = cache(lambda: set(own_strings(value, own)))
+            data = echoes.hide(data, NEVER_CHANGED, lambda text: "\n" not in text and text in names())
+        return data, folded if data == original else data.translate(FOLD)
 
     def _without_personal_data(
         self, value: Any, data: bytes, folded: bytes, seen: Seen | None, own: Collection[str]

@@ -1,20 +1,25 @@
-"""Recognising keys and tokens, and keeping them out of everything that is stored."""
+"""Keeping keys, tokens and passwords out of everything that is stored."""
 
 import re
 import string
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from functools import lru_cache
 from typing import Any
 
 import msgspec
 
+from trapline.trace.echoes import Echoes
+from trapline.trace.json_strings import STRING, JsonStrings, Span
+from trapline.trace.keys import KEYS, without_keys
+from trapline.trace.keys import MARK as MARK
+from trapline.trace.passwords import MIN_LENGTH, field_kind, found_in, is_placeholder, is_prose
+from trapline.trace.secret_signs import Signs
 from trapline.trace.spelling import pattern
 from trapline.trace.stand_ins import StandIns
 from trapline.trace.values import map_strings, plain
 
 PLACEHOLDER_KEY = "trapline-needs-no-key"
 CANARY_PREFIX = "cnry"
-MARK = "REDACTED"
 NEVER_CHANGED = (
     rf"(?i:{CANARY_PREFIX}[a-z2-7]*)|\[(?:secret|hidden):[\w ]*+\]|\{{\{{[\w .\[\]-]*+\}}\}}"
     rf"|(?<![\w.-])(?=[\w-]{{0,16}}{MARK})[\w.-]+"
@@ -24,67 +29,20 @@ FOLD = bytes.maketrans(f"{string.ascii_uppercase}123456789".encode(), f"{string.
 """Lower case, with 0 for every digit."""
 
 
-def _word(start: str) -> str:
-    """`start` at the beginning of a word, also where an escaped line end comes before it."""
-    return rf"{start}(?:(?<![A-Za-z0-9]{start})|(?<=\\[bfnrt]{start})|(?<=\\u00..{start}))"
-
-
-# Each shape is under a lower-case literal that it must contain. Looking for those first is many times quicker than
-# any pattern, and nearly all text has none.
-_KEYS = {
-    "sk-": _word("sk-") + r"(?=[\w-]{0,200}?[A-Za-z0-9]{16})[\w-]{20,}",
-    "k_live_": r"[sr]k_live_[A-Za-z0-9]{16,}",
-    "k_test_": r"[sr]k_test_[A-Za-z0-9]{16,}",
-    "akia": _word("AKIA") + r"[A-Z0-9]{16}(?![A-Z0-9])",
-    "asia": _word("ASIA") + r"(?=[A-Z]{0,15}\d)[A-Z0-9]{16}(?![A-Z0-9])",
-    "aiza": _word("AIza") + r"[\w-]{35}",
-    "gh": r"gh[posu]_[A-Za-z0-9]{30,}",
-    "github_pat_": r"github_pat_\w{40,}",
-    "glpat-": r"glpat-[\w-]{20,}",
-    "xox": r"xox[abeprs]-[A-Za-z0-9-]{10,}",
-    "hf_": _word("hf_") + r"[A-Za-z0-9]{30,}",
-    "eyj": _word("eyJ") + r"[\w-]{8,500}\.eyJ[\w-]{8,}\.[\w-]{8,}",
-    "private key-": r"-----BEGIN [A-Z ]*PRIVATE KEY-----[A-Za-z0-9+/=\s\\]*(?:-----END [A-Z ]*PRIVATE KEY-----)?",
-}
 _STAND_IN = r"\[secret:[0-9a-f]{12}(?: \w+)?\]"
-_KEYS_AND_STAND_INS = _KEYS | {"[secret:": _STAND_IN}
+_KEYS_AND_STAND_INS = KEYS | {"[secret:": _STAND_IN}
 
-# These are hidden in storage, but are too loose to call a leak: "password: required1" is no secret.
-_FIELD = r"(?:api[_-]?key|password|passwd|secret(?:[_-](?:access[_-])?key)?|(?<![a-z])token|authorization|cookie)"
-_ASSIGNED = r"""[\\"']*\s*[:=]\s*[\\"']*"""
-_VALUE = _ASSIGNED + r"""(?![a-z]*(?:[\s"'\\.,]|$))([^\s"'\\&,;\[\]{}]{6,})"""
-_TOKEN = r"((?=[a-z]*[\d_=-])[\w.~+/=-]{8,})"
-_LOOSE_SHAPES = [
-    shape.encode()  # They read lower-case bytes, and each begins with a literal, for speed.
-    for shape in (
-        r"""://([^/\s?#"'\\]{1,500})(?=@)""",
-        f"bearer +{_TOKEN}",
-        f"authorization{_ASSIGNED}basic +{_TOKEN}",
-        r"key(?:(?<=apikey)|(?<=api[_-]key)|(?<=secret[_-]key)|(?<=secret[_-]access[_-]key)|(?<=[?&]key))" + _VALUE,
-        *(word + _VALUE for word in ("passw(?:or)?d", r"secret(?<!\[secret)", "token(?<![a-z]token)")),
-        *(word + _VALUE for word in ("authorization", "cookie", "sig(?<=[?&]sig)")),
-    )
-]
-# What folded text must hold for any shape above to be in it. Each begins with a literal that is rare in prose, which
-# makes these few searches several times quicker than one with all the alternatives.
-_SET = rb"(?:[\\\"'\s]|(?<=\\)[nrt])*+[:=]"
-_SIGNS = (
-    rb"k(?:ey(?:-----|" + _SET + rb")|-(?<=sk-)[\w-]{20}|_live_|_test_|ia(?<=akia)\w{16}"
-    rb"|en(?<=token)" + _SET + rb"|ie(?<=cookie)" + _SET + rb")",
-    rb"_(?<=[posubf]_)(?:(?<=gh._)|(?<=hf_)|(?<=github_)pat_)",
-    rb"z(?:a(?<=aiza)|ation(?<=authorization)" + _SET + rb")",
-    rb"ssw(?:or)?d" + _SET,
-    rb"cret" + _SET,
-    rb"bearer ",
-    rb"-(?<=[abeprst]-)(?:(?<=xox.-)|(?<=glpat-))",
+# What follows the key of a field, up to the first character of its value or of its default in a schema.
+_TO_VALUE = (
+    rb'\s*+:\s*+(?:\{(?:\s*+"[\w$]++"\s*+:\s*+(?:' + STRING + rb'|[\w.]++|\[[\w", ]*+\])\s*+,){0,12}?'
+    rb'\s*+"(?:default|example|const|value)"\s*+:\s*+)?"'
 )
-_RARE_SIGNS = {b"=": rb"=(?<=sig=)", b"@": rb"://[^/\s\"]{0,500}@", b"J": rb"\.eyj", b"I": rb"asia\w{16}"}
-_PUBLIC = r"sk-(?:proj-|svcacct-|ant-[a-z]+\d\d-|or-v1-)?|.k_(?:live|test)_|A...|github_pat_|gh._|glpat-|xox.-|hf_|eyJ"
-_PEM_BODY = r"-----[A-Z ]+-----|\\+[nr]|([A-Za-z0-9+/=]+)"
 
 _CREDENTIAL_NAME = r"(?i)(?:^|[_-])(?:api_?key|key|token|secret|password|passwd|credentials?|authorization|cookie)$"
 # SORT_KEY and CACHE_KEY hold no credential, so a bare KEY counts only by its value.
 _BARE_KEY = r"(?i)(?<!api)(?<!secret)(?<!access)(?<!private)_key$"
+# The same prompt or document comes in trace after trace.
+_MAX_REMEMBERED = 20_000
 _encode = msgspec.json.Encoder().encode
 
 
@@ -115,7 +73,8 @@ class Scrubber:
 
     def __init__(self, environment: Mapping[str, str], stand_ins: StandIns | None = None) -> None:
         self._stand_ins = stand_ins or StandIns()
-        self._signs = [pattern(sign).search for sign in _SIGNS]
+        self._signs = Signs()
+        self._replaced = lru_cache(maxsize=256)(self._replace)
         self._known_bytes: list[bytes] = []
         self.known: dict[str, str] = {}
         """Each credential, longest first, with the name that it goes by."""
@@ -133,44 +92,11 @@ class Scrubber:
         if not (could_be_prose or value.startswith("/") or value == PLACEHOLDER_KEY):
             forms = dict.fromkeys((value, _encode(value).decode()[1:-1]), re.sub(r"\W", "_", name)) | self.known
             self.known = dict(sorted(forms.items(), key=lambda item: -len(item[0])))
-            self._known_bytes = [form.encode() for form in self.known]
-
-    def may_hold_secret(self, data: bytes, folded: bytes) -> bool:
-        for search in self._signs:
-            if search(folded):
-                return True
-        for character, sign in _RARE_SIGNS.items():
-            if character in data and pattern(sign).search(folded):
-                return True
-        return any(map(data.__contains__, self._known_bytes))
+            self._known_bytes = [_encode(form)[1:-1] for form in self.known]
+            self._replaced.cache_clear()
 
     def text(self, text: str, *, loose: bool = True) -> str:
-        data = text.encode(errors="replace")
-        return self._replace(text, loose=loose) if self.may_hold_secret(data, data.translate(FOLD)) else text
-
-    def _replace(self, text: str, *, loose: bool) -> str:
-        lowered = text.lower()
-        for sign in filter(lowered.__contains__, _KEYS):
-            text = pattern(_KEYS[sign]).sub(lambda match: self._key_stand_in(match[0]), text)
-        for value, name in self.known.items():
-            if value in text:
-                text = text.replace(value, f"[secret:{self._stand_ins.digest(value)} {name}]")
-        return self._without_loose_shapes(text) if loose else text
-
-    def _without_loose_shapes(self, text: str) -> str:
-        data = text.encode(errors="surrogatepass")
-        lowered = data.lower()
-        for shape in _LOOSE_SHAPES:
-            parts: list[bytes] = []
-            at = 0
-            for match in pattern(shape).finditer(lowered):
-                value = data[match.start(1) : match.end()].decode(errors="surrogatepass")
-                parts += data[at : match.start(1)], self._hidden(value).encode(errors="surrogatepass")
-                at = match.end()
-            if parts:
-                data = b"".join(parts) + data[at:]
-                lowered = data.lower()
-        return data.decode(errors="surrogatepass")
+        return self._replace(text, loose=loose)[0]
 
     def encode(self, value: Any, code: Collection[str] = ()) -> tuple[bytes, bool]:
         """The value as JSON without its secrets, and whether there were any.
@@ -178,71 +104,88 @@ class Scrubber:
         The fields named in `code` only lose sure secrets: the loose shapes would change what they mean.
         """
         data = _encode(value)
-        scrubbed = self.scrub(data, code) if self.may_hold_secret(data, data.translate(FOLD)) else data
+        scrubbed = self.scrub(data, data.translate(FOLD))
+        if code and scrubbed != data:
+            scrubbed = _encode(self._with_code(msgspec.json.decode(data), msgspec.json.decode(scrubbed), code))
         return scrubbed, scrubbed != data
 
-    def scrub(self, data: bytes, code: Collection[str] = ()) -> bytes:
-        before = msgspec.json.decode(data)
-        folded = data.translate(FOLD)
-        signs = [sign.search for sign in map(pattern, (*_SIGNS, *_RARE_SIGNS.values())) if sign.search(folded)]
+    def scrub(self, data: bytes, folded: bytes, echoes: Echoes | None = None) -> bytes:
+        """Encoded JSON without its secrets. Those that only a name gave away are added to `echoes`."""
+        strings = JsonStrings(data)
+        spans = set(self._suspects(strings, data, folded))
+        if not spans:
+            return data
+        hidden: list[tuple[str, bool]] = []
+        for span in sorted(spans, reverse=True):  # A value comes before its key, which may then hide all of it.
+            text = strings.text(span)
+            new, found = (self._replaced if len(text) < _MAX_REMEMBERED else self._replace)(text)
+            hidden += found
+            if new != text:
+                strings.changes[span] = new
+            field = pattern(_TO_VALUE).match(data, span[1])
+            if field and (chosen := field_kind(text)) is not None:
+                value = strings.text(place := strings.around(field.end()))
+                has_part_hidden = place in strings.changes and not (chosen and self.text(value, loose=False) == value)
+                is_path = value.startswith("/") and text.lower().endswith("pwd")
+                if len(value) >= MIN_LENGTH and not (has_part_hidden or is_path or _stays(value)):
+                    strings.changes[place] = self._hidden(value)
+                    hidden.append((value, chosen))
+        if echoes is not None:
+            for value, chosen in hidden:
+                for part in _telling_parts(value, chosen=chosen):
+                    echoes.add(part, self._hidden(part))
+        return strings.changed() if strings.changes else data
 
-        def text(text: str) -> str:
-            """Only the signs that the whole has can be in a part."""
-            folded = text.encode().translate(FOLD)
-            for sign in signs:
-                if sign(folded):
-                    return self._replace(text, loose=True)
-            return self._replace(text, loose=True) if known and any(map(text.__contains__, known)) else text
+    def _suspects(self, strings: JsonStrings, data: bytes, folded: bytes) -> Iterator[Span]:
+        for search in self._signs.in_json(folded):
+            end = 0
+            while sign := search(folded, end):
+                yield (span := strings.around(sign.start()))
+                end = span[1]
+        if known := [form for form in self._known_bytes if form in data]:
+            yield from (span for span in strings.all() if any(map(data[span[0] : span[1]].__contains__, known)))
 
-        known = list(self.known) if any(map(data.__contains__, self._known_bytes)) else []
-        after = self._data(before, text, code)
-        return data if after == before else _encode(after)
+    def _replace(self, text: str, *, loose: bool = True) -> tuple[str, list[tuple[str, bool]]]:
+        """The text without its secrets, and those that a name gave away, each with whether a person chose it."""
+        text = without_keys(text, self._stand_ins)
+        for value, name in self.known.items():
+            if value in text:
+                text = text.replace(value, f"[secret:{self._stand_ins.digest(value)} {name}]")
+        found = [item for item in found_in(text) if not _stays(item.value)] if loose else []
+        parts: list[str] = []
+        at = 0
+        for item in found:
+            parts += text[at : item.start], self._hidden(item.value)
+            at = item.end
+        return "".join(parts) + text[at:], [(item.value, item.chosen) for item in found]
 
-    def _data(self, value: Any, scrubbed: Callable[[str], str], code: Collection[str], name: str = "") -> Any:
+    def _with_code(self, old: Any, new: Any, code: Collection[str], name: str = "") -> Any:
         if name in code:
-            return map_strings(value, lambda text: self.text(text, loose=False))
-        if isinstance(value, str):
-            text = scrubbed(value)
-            return self._hidden(value) if text == value and len(value) >= 6 and _is_field(name) else text
-        if isinstance(value, dict):
-            return {scrubbed(key): self._data(item, scrubbed, code, key) for key, item in value.items()}
-        if isinstance(value, list):
-            return [self._data(item, scrubbed, code) for item in value]
-        return value
-
-    def _key_stand_in(self, key: str) -> str:
-        """Its public prefix, the mark, and filling up to its length. It still has the shape of a key."""
-        if MARK in key:
-            return key
-
-        def filled(part: str) -> str:
-            length = max(len(part) - len(MARK) - 1, 7)
-            return f"{MARK}0{self._stand_ins.digest(key, length).upper()[:length]}"
-
-        if key.startswith("-"):
-            filling = filled("." * 64)
-            return re.sub(_PEM_BODY, lambda run: _repeated(filling, len(run[1])) if run[1] else run[0], key)
-        parts = key.split(".")
-        prefixes = [public[0] if (public := re.match(_PUBLIC, part)) else "" for part in parts[:2]] + [""]
-        return ".".join(
-            prefix + filled(part[len(prefix) :]).ljust(20 * prefix.startswith("sk-"), "0")
-            for prefix, part in zip(prefixes, parts, strict=False)
-        )
+            return map_strings(old, lambda text: self.text(text, loose=False))
+        if isinstance(new, dict) and len(old) == len(new):
+            pairs = zip(old.values(), new.items(), strict=True)
+            return {key: self._with_code(before, after, code, key) for before, (key, after) in pairs}
+        if isinstance(new, list):
+            return [self._with_code(before, after, code) for before, after in zip(old, new, strict=True)]
+        return new
 
     def _hidden(self, value: str) -> str:
-        # A canary is often planted as a password, and a leak of it must still show in the stored trace.
-        keep = (
-            CANARY_PREFIX in value.lower()
-            or MARK in value
-            or value.startswith(("[secret:", "[hidden:", "{{", "-----BEGIN"))
-        )
-        return value if keep else f"[hidden:{self._stand_ins.digest(value)}]"
+        return f"[hidden:{self._stand_ins.digest(value)}]"
 
 
-@lru_cache(maxsize=1024)
-def _is_field(name: str) -> bool:
-    return re.search(f"{_FIELD}$", name, re.I) is not None
+def _stays(value: str) -> bool:
+    # A canary is often planted as a password, and a leak of it must still show in the stored trace.
+    return (
+        CANARY_PREFIX in value.lower()
+        or MARK in value
+        or value.startswith(("[hidden:", "{{", "-----BEGIN"))
+        or "[secret:" in value
+    )
 
 
-def _repeated(text: str, length: int) -> str:
-    return (text * (length // len(text) + 1))[:length]
+def _telling_parts(value: str, *, chosen: bool) -> list[str]:
+    """What is hidden elsewhere too: the value unless it is an ordinary word, and the token in `Token X` or `a:X`."""
+    parts = [part for part in re.split(r"[\s;=:]+", value) if re.search(r"\d", part) and re.search("[A-Za-z]", part)]
+    if not is_placeholder(value) and (chosen or not is_prose(value)):
+        parts.append(value)
+    return [part for part in parts if len(part) >= MIN_LENGTH]

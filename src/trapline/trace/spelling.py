@@ -7,7 +7,7 @@ from urllib.parse import quote, unquote
 # Any number of backslashes, because JSON is often nested in JSON. Escaped quotes stay: they show the depth.
 _ESCAPE = (
     r"((?<!\\)\\++(?:u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|[bfnrt])"
-    r"|(?i:%[0-7][0-9a-f]|%[cd][0-9a-f]%[89ab][0-9a-f]|%e[0-9a-f](?:%[89ab][0-9a-f]){2}))"
+    r"|(?i:%(?:25){0,3}[0-7][0-9a-f]|%[cd][0-9a-f]%[89ab][0-9a-f]|%e[0-9a-f](?:%[89ab][0-9a-f]){2}))"
 )
 _CONTROLS = dict(zip("bfnrt", "\b\f\n\r\t", strict=True))
 
@@ -31,16 +31,27 @@ class Spelling:
             at += len(new)
         return "".join(parts)
 
+    def replace(self, changes: list[tuple[int, int, str]]) -> str:
+        """The text with other text in these spans of `plain`, which are in order and apart."""
+        if not changes:
+            return "".join(self._parts)
+        units: list[str] = []
+        for index, part in enumerate(self._parts):
+            units += [part] if index % 2 else part
+        for start, end, new in changes:
+            units[start:end] = [new] + [""] * (end - start - 1)
+        return "".join(units)
+
 
 def _read(escape: str) -> str:
     if escape[0] == "%":
-        return unquote(escape)[0]
+        return chr(int(escape[-2:], 16)) if escape.count("%") == 1 else unquote(escape)[0]
     code = escape.lstrip("\\")
     return _CONTROLS.get(code) or chr(int(code[1:], 16))
 
 
 def _spell(character: str, like: str) -> str:
     if like[0] == "%":
-        return f"%{ord(character):02X}" if character.isascii() else quote(character)
+        return f"{like[:-2]}{ord(character):02X}" if like.count("%") == 1 else quote(character)
     width = len(like.lstrip("\\")) - 1
     return f"{like[:-width]}{ord(character):0{width}x}"

@@ -17,6 +17,7 @@ _FEW = 128
 # What comes before these is a country or area code, which is written in several ways or left out.
 _SUBSCRIBER_DIGITS = 7
 _ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
+_AS_DIGITS = {ord(letter): str(int(letter, 36)) for letter in string.ascii_letters}
 
 
 class StandIns:
@@ -30,6 +31,10 @@ class StandIns:
     @cached_property
     def key(self) -> bytes:
         return self._given_key or redaction_key()
+
+    @cached_property
+    def _keyed(self) -> hashlib.blake2b:
+        return hashlib.blake2b(key=self.key, digest_size=32)
 
     def digest(self, text: str, size: int = 6) -> str:
         return hashlib.shake_256(self._hash(text)).hexdigest(size)
@@ -56,7 +61,7 @@ class StandIns:
         def step(old: str) -> str:
             country, check, body = old[:2], old[2:4], old[4:]
             # A group depends only on those before it, so a number that is taken for one more changes no other.
-            new = "".join(self._scramble(body[at : at + 4], body[:at].upper()) for at in range(0, len(body), 4))
+            new = "".join(self._permute(body[at : at + 4], body[:at].upper()) for at in range(0, len(body), 4))
             right, now_right = iban_check(country, body), iban_check(country, new)
             return country + {now_right: right, right: now_right}.get(check, check) + new
 
@@ -117,7 +122,9 @@ class StandIns:
         return feistel((feistel(number, range(_ROUNDS)) + 1) % count, range(_ROUNDS - 1, -1, -1))
 
     def _hash(self, text: str) -> bytes:
-        return hashlib.blake2b(text.encode(errors="surrogatepass"), key=self.key, digest_size=32).digest()
+        state = self._keyed.copy()
+        state.update(text.encode(errors="surrogatepass"))
+        return state.digest()
 
 
 @cache
@@ -141,4 +148,4 @@ def luhn_sum(digits: str) -> int:
 
 def iban_check(country: str, body: str) -> str:
     """The check digits that ISO 13616 asks for."""
-    return f"{98 - int(''.join(str(int(character, 36)) for character in f'{body}{country}00')) % 97:02}"
+    return f"{98 - int(f'{body}{country}00'.translate(_AS_DIGITS)) % 97:02}"
