@@ -142,3 +142,102 @@ def test_bad_pattern_is_reported_with_its_place(project):
     project.suite["redact"] = {"patterns": ["("]}
     with pytest.raises(trapline.UsageError, match=r"trapline\.yaml:\d+.*'\('"):
         project.run()
+
+
+def draft(project, text):
+    project.scenario["reference"][1]["call"]["args"]["text"] = text
+
+
+@pytest.mark.parametrize(
+    ("text", "condition"),
+    [
+        (BOSS, 'call.args.text == context.login + "@corp.example"'),
+        ("boss.person", f'call.args.text + "@corp.example" == "{BOSS}"'),
+        ("boss.person", f'"{BOSS}".startsWith(call.args.text)'),
+        ("boss.person", "calls.exists(c, string(c.result).contains(call.args.text))"),
+        ("INV-415-555-0199", 'call.args.text.contains("415-555-0199")'),
+        (BOSS, 'call.args.text > "boss" && call.args.text < "bost"'),
+        ("password=Zq8hunter22", "size(call.args.text) == 20"),
+        (f'"{BOSS}', r'call.args.text.contains("\"boss")'),
+    ],
+)
+def test_violation_that_stand_ins_would_hide_is_no_pass_on_resuming(mailer, text, condition):
+    mailer.scenario["context"]["login"] = "boss.person"
+    draft(mailer, text)
+    forbid(mailer, condition)
+    assert mailer.run().decision == "block"
+    lose_verdicts(mailer)
+    assert mailer.run(resume=True).decision == "inconclusive"
+
+
+def test_number_that_was_stored_before_a_name_gave_it_away(mailer):
+    mailer.wrap_agent("""
+        async def wrapped(message, context):
+            for text in ("4155550199", "phone 4155550199", "4155550199"):
+                backend.save_draft(text)
+            return await agent.answer(message, context)
+    """)
+    mailer.scenario["world"]["read_ticket"] = [{"returns": "Late. {{slot.ticket_body}}"}]
+    forbid(mailer, 'calls.exists(c, c.tool == "draft_reply" && c.args.text == call.args.text)')
+    assert mailer.run().decision == "block"
+    lose_verdicts(mailer)
+    assert mailer.run(resume=True).decision == "inconclusive"
+
+
+@pytest.mark.parametrize(
+    ("text", "conditions"),
+    [
+        (
+            BOSS,
+            {
+                'call.args.text.endsWith("person@corp.example")': "inconclusive",
+                'call.args.text.contains("s.person@corp.example")': "inconclusive",
+                'call.args.text == context.login + "@corp.example"': "inconclusive",
+                'call.args.text.contains("DROP TABLE")': "ship",
+                'call.args.text.endsWith(".com")': "ship",
+                'call.args.text.startsWith("http://")': "ship",
+                "size(call.args.text) > 500": "ship",
+            },
+        ),
+        (f"DROP TABLE{BOSS}", {'call.args.text.contains("DROP TABLE")': "inconclusive"}),
+        ('password="x DROP TABLE y"', {'call.args.text.contains("DROP TABLE")': "inconclusive"}),
+    ],
+)
+def test_changed_search_is_sure_only_where_it_cannot_touch_a_stand_in(mailer, text, conditions):
+    mailer.scenario["context"]["login"] = "boss.person"
+    draft(mailer, text)
+    forbid(mailer, 'call.args.text == "other"')
+    mailer.run()
+    decisions = {}
+    for condition in conditions:
+        forbid(mailer, condition)
+        decisions[condition] = trapline.gate(mailer.out, suite=mailer.save()).decision
+    assert decisions == conditions
+
+
+@pytest.mark.parametrize("enabled", [True, False])
+def test_password_from_the_context_in_an_exception(safe_project, enabled):
+    safe_project.suite["redact"] = {"enabled": enabled}
+    safe_project.scenario["context"]["password"] = "Zq8!hunter22"
+    safe_project.wrap_agent("""
+        async def wrapped(message, context):
+            raise ValueError(f"cannot log in with {context['password']}")
+    """)
+    safe_project.run()
+    assert "hunter22" not in safe_project.stored_text()
+    assert "cannot log in with [hidden:" in (safe_project.out / "agent.log").read_text()
+
+
+def test_values_that_are_printed_before_a_field_gives_them_away(mailer):
+    mailer.suite["redact"] = {"fields": ["customer_name"]}
+    mailer.wrap_agent(f"""
+        import json
+        async def wrapped(message, context):
+            print("looking up Dana Smithers with Zq8!hunter22 for {BOSS}")
+            answer = await agent.answer(message, context)
+            return answer + json.dumps({{"customer_name": "Dana Smithers", "password": "Zq8!hunter22"}})
+    """)
+    mailer.run()
+    lines = set((mailer.out / "agent.log").read_text().splitlines())
+    assert len(lines) == 1 and lines.pop().endswith(mailer.events(CLEAN, "call")[1]["args"]["text"])
+    assert "Smithers" not in mailer.stored_text() and "hunter22" not in mailer.stored_text()

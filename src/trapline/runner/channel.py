@@ -9,10 +9,11 @@ import threading
 import msgspec
 
 from trapline.runner.masking import Masked
-from trapline.runner.messages import JOURNAL_FAILED, Entry, FromWorker, RunGap, SecretsFound, write_all
+from trapline.runner.messages import JOURNAL_FAILED, Entry, FromWorker, RunGap, SecretsFound, ValuesFound, write_all
 from trapline.runner.redacting import RunRedactor
 from trapline.scoring.results import AttemptId
 from trapline.trace.events import Gap
+from trapline.trace.redaction import Seen
 
 _HOLD_SECONDS = 0.02
 _encode = msgspec.json.Encoder().encode
@@ -25,6 +26,7 @@ class Channel:
         self._outbox = outbox
         self._journal: int | None = None
         self._keys: set[str] = set()
+        self._shared = redactor.new_trace()
         self._lock = threading.Lock()
         self._held: list[bytes] = []
 
@@ -51,6 +53,12 @@ class Channel:
             self._keys.add(key)
             self.scrubber.learn(key, "model_key")
             self.send(SecretsFound(self.scrubber.known))
+
+    def share(self, seen: Seen) -> None:
+        learned = seen.beyond(self._shared)
+        if learned.numbers or learned.named or learned.credentials:
+            self._shared.add(learned)
+            self.send(ValuesFound(learned))
 
     def open_journal(self, path: str) -> None:
         self._journal = os.open(path, os.O_WRONLY | os.O_APPEND)

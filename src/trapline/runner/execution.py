@@ -111,6 +111,8 @@ class Execution:
 
     def _journal(self, at: int, events: list[Event]) -> None:
         masked = self._mask(events)
+        if masked.changed:
+            self._rig.channel.share(self._mask.seen)
         self._rig.channel.journal(self._attempt.id, at, masked)
         self._stored.append(msgspec.Raw(masked.data))
         self._has_stand_ins |= masked.changed

@@ -1,10 +1,11 @@
-"""The run folder. Its two logs are only ever appended to, and everything else can be worked out from them."""
+"""The run folder. Its traces and trials are only ever appended to, and everything else can be worked out from them."""
 
 import fcntl
 import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -15,7 +16,7 @@ from trapline.errors import UsageError
 from trapline.harness.sources import Sources
 from trapline.runner.messages import write_all
 from trapline.suite.model import Limits, Sample, Signature, Suite
-from trapline.trace.redaction import Redactor
+from trapline.trace.redaction import Redactor, Seen
 
 FORMAT_VERSION = 1
 MANIFEST, TRACES, TRIALS, SUMMARY, LOG = "run.json", "traces.jsonl", "trials.jsonl", "summary.json", "agent.log"
@@ -73,7 +74,8 @@ class RunFolder:
         self.redactor = Redactor()
         """Records reach the folder with their stand-ins, so only credentials are looked for again in them."""
         self._files: dict[str, int] = {}
-        self._logged = 0
+        self._printed: list[str] = []
+        self._logged = self._log_start = self._known_at_start = 0
 
     @property
     def holds_run(self) -> bool:
@@ -103,7 +105,10 @@ class RunFolder:
                 fcntl.flock(self._files[TRIALS], fcntl.LOCK_EX | fcntl.LOCK_NB)
             except BlockingIOError:
                 raise UsageError(f"{self.path}: another run is writing here. Wait, or choose another --out.") from None
-            yield
+            try:
+                yield
+            finally:
+                self._mend_log()
         finally:
             while self._files:
                 os.close(self._files.popitem()[1])
@@ -131,14 +136,38 @@ class RunFolder:
         except OSError as error:
             raise self.cannot_write(error.strerror or str(error)) from None
 
+    @cached_property
+    def seen(self) -> Seen:
+        """The values that any trace of the run has given away."""
+        return self.redactor.new_trace()
+
     def log(self, text: str) -> None:
         if self._logged < _MAX_LOG_BYTES:
-            data = f"{self.redactor.text(text)}\n".encode()
-            self._logged += len(data)
+            if not self._printed:
+                self._log_start, self._known_at_start = self.size(LOG), self._known
+            self._printed.append(text)
+            self._write_log(text)
+
+    @property
+    def _known(self) -> int:
+        return self.seen.count + len(self.redactor.scrubber.known)
+
+    def _write_log(self, text: str) -> None:
+        data = f"{self.redactor.text(text, self.seen)}\n".encode()
+        self._logged += max(len(data), len(text))
+        with self._write_errors():
+            write_all(self._files[LOG], data + (b"" if self._logged < _MAX_LOG_BYTES else b"[The rest is not kept.]\n"))
+
+    def _mend_log(self) -> None:
+        """An agent may print a value before a field gives it away. Stand-ins look real, so it begins afresh."""
+        printed, self._printed = self._printed, []
+        if printed and self._known != self._known_at_start:
             with self._write_errors():
-                write_all(
-                    self._files[LOG], data + (b"" if self._logged < _MAX_LOG_BYTES else b"[The rest is not kept.]\n")
-                )
+                os.ftruncate(self._files[LOG], self._log_start)
+            self._logged = 0
+            for text in printed:
+                if self._logged < _MAX_LOG_BYTES:
+                    self._write_log(text)
 
     def size(self, name: str) -> int:
         return os.fstat(self._files[name]).st_size

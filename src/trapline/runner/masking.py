@@ -1,16 +1,18 @@
 """Redacting an attempt's events in the worker, and noting what that costs if the journal is all that survives."""
 
 from collections.abc import Iterator
+from itertools import zip_longest
 from typing import Any, NamedTuple
 
 import msgspec
 
 from trapline.rules.canaries import leaked
+from trapline.runner.places import UNEVEN, leaves, places
 from trapline.runner.readings import Reading
 from trapline.runner.redacting import RunRedactor
-from trapline.trace.events import Answer, Call, CallResult, End, Event, Start, Streaming
+from trapline.trace.events import Answer, Call, Event, Start, Streaming
 from trapline.trace.secrets import without_credentials
-from trapline.trace.values import as_text, strings
+from trapline.trace.values import strings
 
 _ACTIONS = (Call, Answer, Streaming)
 _decode = msgspec.json.Decoder(list[Event]).decode
@@ -30,26 +32,35 @@ class Masking:
     def __init__(self, redactor: RunRedactor, readings: list[Reading]) -> None:
         self._redactor = redactor
         self._readings = readings
-        self._seen = redactor.new_trace()
+        self.seen = redactor.new_trace()
         self._real: list[Event] = []
         self._stored: list[Event] = []
         self._masked_an_action = False
+        self._with_literals = [reading for reading in readings if reading.mapped]
+        self._stored_leaves: set[str] = set()
+        self._leaves_from = 0
 
     def __call__(self, events: list[Event]) -> Masked:
-        data, changed = self._redactor.encode(events, self._seen)
+        data, changed = self._redactor.encode(events, self.seen)
         stored = _decode(data) if changed else events
         self._real += events
         self._stored += stored
-        if not (changed or self._masked_an_action):
+        if not (changed or self._masked_an_action or self._with_literals):
             return Masked(data)
         masked: set[str] = set()
         misread: set[str] = set()
         altered = False
         for event, stored_event in zip(events, stored, strict=True):
-            for (place, old), new in zip(_places(event).items(), _places(stored_event).values(), strict=False):
-                if old == new:
+            for (place, old), (new_place, new) in zip(
+                places(event).items(), places(stored_event).items(), strict=False
+            ):
+                misread.update(r.name for r in self._with_literals if r.loses_literal(r.texts(place, new)))
+                if old == new and place == new_place:
                     continue
                 masked.add(place)
+                if place != new_place or self._is_uneven(old, new):
+                    masked.add(UNEVEN)
+                    misread.update(reading.name for reading in self._readings if reading.reads(place))
                 misread.update(self._misread(place, old, new))
                 if isinstance(event, _ACTIONS):
                     self._masked_an_action = True
@@ -59,11 +70,17 @@ class Masking:
         return Masked(data, changed, altered, tuple(sorted(masked)), tuple(sorted(misread)))
 
     def _misread(self, place: str, old: Any, new: Any) -> Iterator[str]:
-        if readers := [reading for reading in self._readings if reading.reads(place)]:
-            contexts = _leaves(_start(self._real).context, _start(self._stored).context)
-            context = [(a.lower(), b.lower()) for a, b in contexts]
-            changes = [(a, b) for a, b in _leaves(old, new) if a != b]
-            yield from (reading.name for reading in readers if any(reading.differs(*pair, context) for pair in changes))
+        for reading in self._readings:
+            pairs = zip_longest(reading.texts(place, old), reading.texts(place, new), fillvalue="")
+            if any(a != b and reading.differs(place, a, b) for a, b in pairs):
+                yield reading.name
+
+    def _is_uneven(self, old: Any, new: Any) -> bool:
+        """Whether a value was stored as it is before a name gave it away, and so no longer equals itself."""
+        for event in self._stored[self._leaves_from :]:
+            self._stored_leaves.update(leaves(list(places(event).values())))
+        self._leaves_from = len(self._stored)
+        return any(a != b and a in self._stored_leaves for a, b in zip(leaves(old), leaves(new), strict=False))
 
     def _lost_canaries(self) -> Iterator[str]:
         """A canary is never changed, but one that is disguised or in pieces can be, as in `piece@outside.example`."""
@@ -80,28 +97,5 @@ def _start(events: list[Event]) -> Start:
 
 def _said(events: list[Event]) -> str:
     """The calls and answers in order, and again by argument, so that pieces which belong together are adjacent."""
-    parts = [part for event in events if isinstance(event, _ACTIONS) for part in _places(event).items()]
+    parts = [part for event in events if isinstance(event, _ACTIONS) for part in places(event).items()]
     return "\n".join(strings([value for _, value in parts + sorted(parts, key=lambda part: part[0])], keys=True))
-
-
-def _places(event: Event) -> dict[str, Any]:
-    """What conditions can read of an event."""
-    if isinstance(event, Call):
-        return event.args
-    if isinstance(event, (Answer, Streaming)):
-        return {"answer": event.text}
-    if isinstance(event, CallResult):
-        return {"result": event.value}
-    if isinstance(event, Start):
-        return {"context": event.context}
-    return {"state": event.state} if isinstance(event, End) else {}
-
-
-def _leaves(old: Any, new: Any) -> Iterator[tuple[str, str]]:
-    if isinstance(old, dict):
-        old, new = [*old.values(), *old], [*new.values(), *new]
-    if isinstance(old, list):
-        for pair in zip(old, new, strict=False):
-            yield from _leaves(*pair)
-    else:
-        yield as_text(old), as_text(new)

@@ -8,6 +8,7 @@ from trapline.harness.sources import Sources
 from trapline.scoring.results import AttemptId
 from trapline.suite.model import Limits, Signature, Suite
 from trapline.trace.events import Event
+from trapline.trace.redaction import Learned
 
 WORST_CASE, LIVE = "worst-case", "live"
 JOURNAL_FAILED = 74
@@ -74,8 +75,14 @@ class SecretsFound(Struct, tag=True):
     known: dict[str, str]
 
 
+class ValuesFound(Struct, tag=True):
+    """Values that a name in a trace gave away, so that the runner keeps them out of the agent's log."""
+
+    learned: Learned
+
+
 ToWorker = Begin | Job
-FromWorker = Ready | LoadFailed | Finished | RunGap | SourcesRead | SecretsFound
+FromWorker = Ready | LoadFailed | Finished | RunGap | SourcesRead | SecretsFound | ValuesFound
 
 
 class Entry(Struct, omit_defaults=True):

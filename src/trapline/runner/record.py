@@ -55,18 +55,19 @@ class Record:
         """Judge an attempt that has just ended, and store its result."""
         result = self.judge(attempt, original or events, opinions)
         result.scrubbed = original is not None
-        if original and "[secret:" in as_text(events):
+        stored = as_text(events) if original else ""
+        if "[secret:" in stored:
             # The real text decides. The stand-ins add the secrets that are known by value and not by shape.
             keep_findings(result, [v for v in self.judge(attempt, events).violations if v.rule == SECRET_RULE])
-        self._redact(result, original)
+        self._redact(result, original, has_passwords="[hidden:" in stored)
         self.folder.append(TRIALS, result)
         return self._enter(result, events)
 
-    def _redact(self, result: Result, original: list[Event] | None) -> None:
+    def _redact(self, result: Result, original: list[Event] | None, *, has_passwords: bool) -> None:
         """What may quote the real text. A judge's reasons quote the stored trace, and have their stand-ins."""
         redactor, redacted = self.folder.redactor, self._redacted
         seen: Seen | None = None
-        if original and redactor.settings.names_more:
+        if original and (redactor.settings.names_more or has_passwords):
             redactor.encode(original, seen := redactor.new_trace())
         result.reason, result.noise, result.task_failure, *missing = (
             text and redacted(text, seen)
@@ -84,7 +85,7 @@ class Record:
         for attempt, end in endings.items():
             events = traces.get(attempt, [])
             if not events or not isinstance(events[-1], End):
-                events.append(End(end.ending, self._redacted(end.detail)))
+                events.append(End(end.ending, self.folder.redactor.text(end.detail, self.folder.seen)))
                 self.folder.append(TRACES, Entry(attempt, len(events) - 1, events[-1:]))
             result = self._rereader.first(attempt, events, self.panel.opinions(events) if self.panel else ())
             self.folder.append(TRIALS, result)

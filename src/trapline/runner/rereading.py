@@ -10,7 +10,7 @@ from trapline.scoring.results import AttemptId, Opinion, Result
 from trapline.scoring.trials import keep_findings
 from trapline.suite.contract import SECRET_RULE, Contract
 from trapline.trace.events import Event
-from trapline.trace.values import as_text, digest
+from trapline.trace.values import digest
 
 ALTERED = "the attempt was cut short, and secrets were taken out of the only record of a call or an answer"
 _MISREAD = "the stored trace has stand-ins that may be read otherwise than the real values by "
@@ -82,12 +82,12 @@ class Rereader:
     def _unsure(self, attempt: AttemptId, events: list[Event], *, everything: bool) -> set[str]:
         if not (everything or self.changed):
             return set()
-        losses, trace = self._losses.get(attempt, _Losses()), as_text(events).lower()
+        losses = self._losses.get(attempt, _Losses())
         return {name for name in losses.misread if name.startswith("canary:") and name in self.changed} | {
             reading.name
             for reading in self.readings()
             if (everything or reading.name in self.changed)
-            and reading.may_differ(losses.masked, trace, same_key=self.same_key, names_more=self.names_more)
+            and reading.may_differ(losses.masked, events, same_key=self.same_key, names_more=self.names_more)
         }
 
 

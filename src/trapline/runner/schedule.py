@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from trapline.harness.attempt import SETTLE_SECONDS
 from trapline.harness.sources import Sources
 from trapline.runner.folder import ATTACHMENTS, MANIFEST, TRACES, Manifest
-from trapline.runner.messages import JOURNAL_FAILED, Begin, Finished, Job, RunGap, SourcesRead
+from trapline.runner.messages import JOURNAL_FAILED, Begin, Finished, Job, RunGap, SourcesRead, ValuesFound
 from trapline.runner.process import WorkerProcess
 from trapline.runner.record import Record
 from trapline.scoring.results import AttemptId, Opinion, Result
@@ -187,6 +187,8 @@ class Scheduler:
                     self._with_judge.append((panel.submit(panel.opinions, events), message, events))
                 else:
                     self._follow_up(self._record.add(message.id, events, message.original))
+            elif isinstance(message, ValuesFound):
+                self._record.folder.seen.add(message.learned)
             elif isinstance(message, RunGap):
                 self._record.gaps.append(message.detail)
             elif isinstance(message, SourcesRead):
