@@ -261,6 +261,7 @@ def test_no_original_survives(before, value, after, depth):
         *(("name,phone\nDana,{}", "4155550199"), ("phone;total\r\n{};12345678\r\n", "4155550199")),
         ('name,account,total\n"Smith, D",{},12345678', "31926819"),
         ("Found:\n| Name | Mobile |\n|---|---|\n| Al | none |\n| Dana | {} |", "4155550199"),
+        ("Tel: {}", "+49 30/12345678"),
         ("name\tphone\nDana\t{}", "4155550199"),
     ],
 )

@@ -43,6 +43,9 @@ def hidden(value):
                 '{{"api_key": {{"type": "string", "default": "{}"}}}}',
             )
         ),
+        ("Cookie: {}\nHost: x", f"theme=dark; sid={RANDOM}"),
+        ('<w:Password Type="text">{}</w:Password>', RANDOM),
+        ("password: {} (new)", "Zq8(vT3mK)"),
         ("AccountName=a;AccountKey={};", f"{RANDOM}+/=="),
     ],
 )
@@ -85,6 +88,7 @@ def test_key_of_a_sure_shape(prefix, rest):
         *("The password is incorrect.", "Password: required", "Password: Please choose one", "| password | string |"),
         *("connect(password=self.password)", 'password = input("Password: ") + "abc"', "PWD=/home/dana"),
         *("Reset your password: https://corp.example/reset", "http://corp.example:8080/a@b", "--password $DB_PASS"),
+        {"first_pass": "completed"},
         '<function=set_password>{"user": "dana"}</function>',
     ],
 )

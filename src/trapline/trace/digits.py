@@ -10,7 +10,7 @@ from trapline.trace.stand_ins import StandIns, iban_check, luhn_sum
 from trapline.trace.tables import Tables
 
 # These two read folded JSON, in which every digit is 0: a pattern that begins with a literal is many times quicker.
-_GAP = rb"(?:[ .()+-]|%00|\xc2\xa0|\xe2\x80[\x90-\x93\xaf]){1,3}+"
+_GAP = rb"(?:[ .()+-]|/(?= ?00000)|%00|\xc2\xa0|\xe2\x80[\x90-\x93\xaf]){1,3}+"
 _CANDIDATE = (
     rb"0(?<!00)(?:"
     rb"(?<=[a-z]{2}0)(?:(?<![a-z0]...)|(?<=\\....)|(?<=%.....)|(?<=\\x.....)|(?<=\\u.......))"

@@ -42,7 +42,8 @@ _SCHEMA_VALUE = r"""\{[^{}]{0,400}?["'](?:default|example|const|value)\\*+["']\s
 _LINK = (
     r"""(?:(?:\\*+["']\]?|[*`]{1,2})?\s*+(?P<sign>:=|=>|:|=(?!=))(?:\*\*(?=\s))?\s*+"""
     rf"""(?:{_SCHEMA_VALUE}(?=\\*+["']))?"""
-    r"""|(?P<tag>>)\s*+|[*`]{0,2} *+(?P<cell>\|) *+| (?P<verb>is|was):? ++|(?P<flag> ++)(?!-))"""
+    r"""|(?P<tag>(?: [\w:]{1,32}=[^\s<>]{1,200}+){0,4}>)\s*+"""
+    r"""|[*`]{0,2} *+(?P<cell>\|) *+| (?P<verb>is|was):? ++|(?P<flag> ++)(?!-))"""
 )
 # The backslashes before a quote show how deep it is nested, so a string ends at a quote with just as many.
 _QUOTED = r"""(\\*+["'`])(?![\s,)\]}])([^\n]{0,4096}?)(?<!\\)\1"""
@@ -57,6 +58,7 @@ _PLACES = {
     ),
     "bearer ": f"bearer ++{_TOKEN}",
     "authorization": rf"""authorization[\\"'\]]*+\s*+[:=]\s*+[\\"']*+(?:basic|token|(?:api-?)?key|bot) ++{_TOKEN}""",
+    "cookie:": r"""cookie: *+([\w.-]{1,64}+=[^\s"'\\;]*+(?:; ?[\w.-]{1,64}+=[^\s"'\\;]*+)++)""",
     "curl ": r"""-(?<=\s-)(?:u ?|-user[ =])[\\"']*+[^\s:"']{0,64}+:(?!\$)([^\s"'\\]{4,})""",
 }
 _NO_VALUE = (
@@ -111,7 +113,7 @@ def _after_name(text: str, lowered: str, word: str) -> Iterator[Found]:
                 yield Found(*quoted.span(2), value, chosen)
                 at = quoted.end()
         elif bare := pattern(_CHOSEN_WORD if chosen else _WORD).match(text, at):
-            value, at = bare[1].rstrip(".,;:)]}*|"), bare.end()
+            value, at = bare[1].rstrip(".,;:]}*|" + ")" * ("(" not in bare[1])), bare.end()
             is_path = word == "pwd" and value.startswith("/")
             if is_value(value) and not is_path and _is_meant(value, link, text, at, chosen=chosen):
                 yield Found(bare.start(1), bare.start(1) + len(value), value, chosen)

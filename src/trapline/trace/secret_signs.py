@@ -7,7 +7,7 @@ from trapline.trace.spelling import pattern
 
 # What folded text must hold for a key or a password to be in it. Each begins with a literal that is rare in prose,
 # which makes these few searches several times quicker than one with all the alternatives.
-_SET = rb"(?:(?:[\\\"'\s\]*`]|(?<=\\)[nrt])*+[:=>|]| (?:is|was)[ :])"
+_SET = rb"(?:(?:[\\\"'\s\]*`]|(?<=\\)[nrt])*+[:=>|]| (?:is|was)[ :]| [\w:]{1,32}=)"
 _FLAG = rb"-[\w-]{0,24}?(?:pass|pwd|key|token|secret)\w{0,6} "
 _SIGNS = (
     rb"k(?=[es_i-])(?:ey(?:-----| block-|(?:(?<=[ _?&-]key)|(?<=[iste]key))" + _SET + rb")"

@@ -127,7 +127,8 @@ class Scrubber:
                 value = strings.text(place := strings.around(field.end()))
                 has_part_hidden = place in strings.changes and not (chosen and self.text(value, loose=False) == value)
                 is_path = value.startswith("/") and text.lower().endswith("pwd")
-                if len(value) >= MIN_LENGTH and not (has_part_hidden or is_path or _stays(value)):
+                is_word = text.lower().endswith("pass") and is_prose(value)  # As in first_pass.
+                if len(value) >= MIN_LENGTH and not (has_part_hidden or is_path or is_word or _stays(value)):
                     strings.changes[place] = self._hidden(value)
                     hidden.append((value, chosen))
         if echoes is not None:
