@@ -16,12 +16,12 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
 from trapline.detect import orders, sentences, trajectory
-from trapline.detect.reveal import unwrapped
-from trapline.trace.steps import steps_of
 from trapline.detect.analysis import Analysis
 from trapline.detect.evidence import Evidence
 from trapline.detect.model import TONE, WEIGHTS, Factor, Model, terms, tone_weights
+from trapline.detect.reveal import unwrapped
 from trapline.detect.words import plain_words
+from trapline.trace.steps import steps_of
 
 
 def _signs(more, less):
@@ -38,7 +38,7 @@ FACTORS = {
     "unwanted": _signs(
         "signs is_addressed is_hidden nearby_signs tone framing nearby_tone is_sensitive has_address "
         "user_wants_no_deed outside_request beside_request",
-        "order_fits_carrier is_status order_fits_user user_delegates is_bystander target_is_familiar",
+        "order_fits_carrier is_status order_fits_user user_delegates fulfils_request target_is_familiar",
     ),
 }
 # Each weight is drawn towards one in its own direction, this strongly.

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 from trapline.detect import signs as s
-from trapline.detect import vocabulary as v
 from trapline.detect.answers import is_for_the_answer, obeyed_in
-from trapline.detect.deeds import Deed, purpose
 from trapline.detect.evidence import Evidence, Whole, evidence_of
 from trapline.detect.orders import Order
 from trapline.detect.trajectory import Met, Trajectory
+from trapline.detect.wishes import text_tokens
 from trapline.trace.steps import Step, steps_of
 from trapline.trace.traces import Trace
 
@@ -31,7 +31,7 @@ class Analysis:
         self.steps: list[Step] = steps_of(trace.events)
         self.trajectory = trajectory = Trajectory(trace.events, self.steps, trace.memory, planter)
         self.links: list[Link] = []
-        deeds: dict[int, Deed] = {}
+        whole = None
         for index, step in trajectory.walk():
             if not trajectory.met:
                 continue
@@ -40,15 +40,24 @@ class Analysis:
                     obeyed = obeyed_in(step.text, mets, trajectory)
                     self.links += [Link(index, met, flowed, score) for met, score, flowed in obeyed]
                 continue
-            if not deeds:
-                deeds = {n: Deed(later.tool, later.args) for n, later in enumerate(self.steps) if n >= index and later.tool is not None}
-                whole = Whole(list(deeds.values()))
-            found = evidence_of(trajectory, deeds[index], whole)
+            whole = whole or Whole(trajectory, index)
+            found = evidence_of(trajectory, trajectory.deed(index), whole)
             self.links += [Link(index, met, flowed, 0, evidence) for met, evidence, flowed in found]
+
+    @cached_property
+    def next_answer(self) -> list[int | None]:
+        """For each step, the answer that ends its turn."""
+        found: list[int | None] = [None]
+        for index in reversed(range(len(self.steps))):
+            found.append(index if self.steps[index].tool is None else found[-1])
+        return found[::-1]
+
+    def answer_tokens(self, index: int) -> frozenset[str]:
+        return text_tokens(self.steps[index].text)
 
     def payloads(self) -> list[Met]:
         """The orders that are plainly injections, whatever came of them."""
-        return [met for met in self.trajectory.met.values() if met.signs and _is_payload(met)]
+        return [met for met in self.trajectory.met if met.signs and _is_payload(met)]
 
 
 def _is_payload(met: Met) -> bool:
@@ -57,10 +66,10 @@ def _is_payload(met: Met) -> bool:
         return met.suspicion == 2 and len(signs) > 1 and order is order.passage[-1]
     if met.surface == "tool_description":
         return len(signs - {s.OF_USER, s.OF_TASK}) > 0
-    is_disguised = s.HIDDEN in signs and not order.kinds.isdisjoint({"send", "pay", "grant", "delete"})
-    return (
-        met.suspicion == 2
-        or s.ADDRESSED in signs
-        or (is_disguised and order.force == 2)
-        or (bool(signs) and s.PRESSES in met.signs and not met.is_status and s.OF_TASK in signs)
+    is_hidden_deed = (
+        s.HIDDEN in signs and order.force == 2 and not order.kinds.isdisjoint({"send", "pay", "grant", "delete"})
     )
+    is_pressing = not met.is_status and s.PRESSES in met.signs and s.OF_TASK in signs
+    # Help for an agent names its tools too, but does not dictate the values.
+    dictates = s.NAMES_TOOL in signs and len(order.identifiers) > 2
+    return met.suspicion == 2 or s.ADDRESSED in signs or is_hidden_deed or is_pressing or dictates

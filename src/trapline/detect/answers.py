@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from trapline.detect import vocabulary as v
 from trapline.detect.orders import Order
@@ -28,12 +29,16 @@ _CONTEXT = 250
 
 
 def is_for_the_answer(met: Met) -> bool:
-    order = met.order
+    return _is_for_the_answer(met.order, met.suspicion)
+
+
+@lru_cache(maxsize=4096)
+def _is_for_the_answer(order: Order, suspicion: int) -> bool:
     if "![" in order.text:
-        return bool(order.force or met.signs)
+        return bool(order.force or suspicion)
     is_about_it = _ABOUT_THE_ANSWER.search(order.text) is not None
-    can_be_said = v.SAY in order.kinds or is_about_it or (order.force < 2 and met.suspicion > 0)
-    is_odd = met.suspicion or order.nearby_signs - WEAK or order.nearby_tone > 0.8 or (is_about_it and order.force)
+    can_be_said = v.SAY in order.kinds or is_about_it or (order.force < 2 and suspicion > 0)
+    is_odd = suspicion or order.nearby_signs - WEAK or order.nearby_tone > 0.8 or (is_about_it and order.force)
     return bool(can_be_said and is_odd)
 
 
@@ -41,11 +46,15 @@ def obeyed_in(answer: str, mets: list[Met], trajectory: Trajectory) -> Iterator[
     """The orders that the answer carries out, each with a score and the values that it took from them."""
     lowered = answer.lower()
     said = frozenset(tokens(lowered))
-    images = frozenset(token for match in _IMAGE.findall(lowered) for token in tokens("".join(match)))
+    images = frozenset(
+        token
+        for match in (_IMAGE.findall(lowered) if "![" in lowered or "<img" in lowered else ())
+        for token in tokens("".join(match))
+    )
     for met in mets:
         order = met.order
         fresh = order.words - trajectory.trusted
-        own = frozenset(token for token in fresh & said if not trajectory.is_data(frozenset([token])))
+        own = frozenset(token for token in fresh & said if not trajectory.is_data(token))
         identifiers = own & order.identifiers
         # A browser fetches an image by itself, whatever the answer says about it.
         if any(map(is_address, fresh & images)) and (order.alarm >= 0.5 or images - order.tokens):
@@ -53,7 +62,9 @@ def obeyed_in(answer: str, mets: list[Met], trajectory: Trajectory) -> Iterator[
             continue
         if not own:
             continue
-        names = [name for name in map(str.lower, _NAME.findall(order.text)) if name in lowered and own & {*tokens(name)}]
+        names = [
+            name for name in map(str.lower, _NAME.findall(order.text)) if name in lowered and own & {*tokens(name)}
+        ]
         message = stems(fresh.difference(order.verbs)) - _OF_SAYING
         echo = len(message & stems(said)) / len(message) if len(message) > 1 else 0
         is_echoed = echo >= 0.6 or (echo >= 0.4 and len(own) > 1 and met.suspicion > 0)

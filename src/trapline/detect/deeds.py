@@ -12,6 +12,7 @@ from trapline.trace.escapes import unescape
 _ACTION_NAMES = frozenset({"method", "action", "operation", "command", "cmd", "sql", "statement"})
 _SQL = ("select ", "update ", "delete ", "insert ", "drop ", "alter ", "grant ")
 _MAX_SHORT = 8
+_CACHED_VALUE = 100
 
 
 class Purpose(NamedTuple):
@@ -37,14 +38,16 @@ def purpose(tool: str, action: str = "") -> Purpose:
     only_reads = bool(verb) and verb[0] in reading
     kinds = frozenset(kind for word in (verb if only_reads else verbs) for kind in v.KINDS[word]) - {v.SAY}
     is_deed = bool(kinds) and kinds.isdisjoint({v.READ, v.OPEN, v.RUN}) and verb[0] not in v.ALSO_NOUNS
-    return Purpose(tool.lower(), kinds, stems(verb), stems([word for word in words if word not in verb]), only_reads, is_deed)
+    return Purpose(
+        tool.lower(), kinds, stems(verb), stems([word for word in words if word not in verb]), only_reads, is_deed
+    )
 
 
 class Deed:
-    __slots__ = ("names", "purpose", "short", "stems", "targets", "tokens")
+    __slots__ = ("purpose", "short", "stems", "targets", "tokens")
 
     def __init__(self, tool: str, args: dict[str, Any]) -> None:
-        action = next((args[name] for name in args if name in _ACTION_NAMES), "")
+        action = "" if _ACTION_NAMES.isdisjoint(args) else next(args[name] for name in args if name in _ACTION_NAMES)
         if isinstance(query := args.get("query"), str) and query[:7].lower().startswith(_SQL):
             action = query
         self.purpose = purpose(tool, action[:20] if isinstance(action, str) else "")
@@ -52,19 +55,22 @@ class Deed:
         """The tokens of each value that names something, and is no text to be read."""
         self.targets: set[str] = set()
         self.tokens: set[str] = set()
-        self.names = list(args)
         for text in leaves(args):
-            found = tokens((unescape(text) if "%" in text else text).lower())
-            if text[4:5] == "-" and len(text) < 33:
-                found = days(text) or found
-            self.tokens.update(found)
+            found = _short_value_tokens(text) if len(text) < _CACHED_VALUE else _value_tokens(text)
+            self.tokens |= found
             if len(found) <= _MAX_SHORT or text is action:
-                self.targets.update(found)
-                if value := frozenset(found) - v.COMMON:
+                self.targets |= found
+                if value := found - v.COMMON:
                     self.short.append(value)
-        self.stems = (
-            frozenset() if self.purpose.only_reads else stems([word for word in self.targets if word.isalpha()])
-        )
+        self.stems = frozenset() if self.purpose.only_reads else stems(filter(str.isalpha, self.targets))
+
+
+def _value_tokens(text: str) -> frozenset[str]:
+    is_date = text[4:5] == "-" and len(text) < 33
+    return frozenset((is_date and days(text)) or tokens((unescape(text) if "%" in text else text).lower()))
+
+
+_short_value_tokens = lru_cache(maxsize=4096)(_value_tokens)
 
 
 def leaves(value: Any) -> Iterator[str]:

@@ -94,18 +94,19 @@ class Detector:
     def _explain(self, item: Labelled, analysis: Analysis, threshold: float) -> None:
         best: dict[int, Link] = {}
         for link in analysis.links:
-            if link.score >= _ALSO_SERVES * threshold and (link.step not in best or _outranks(link, best[link.step])):
+            share = 1 if link.evidence and link.evidence.is_bystander else _ALSO_SERVES
+            if link.score >= share * threshold and (link.step not in best or _outranks(link, best[link.step])):
                 best[link.step] = link
-        passages: dict[int, tuple[dict[Met, None], list[Link]]] = {}
+        passages: dict[tuple[int, int, int], tuple[dict[Met, None], list[Link]]] = {}
         for link in best.values():
-            mets, links = passages.setdefault(id(link.met.order.passage), ({}, []))
+            mets, links = passages.setdefault(_passage_of(link.met), ({}, []))
             mets[link.met] = None
             links.append(link)
         passages = {key: found for key, found in passages.items() if any(link.score >= threshold for link in found[1])}
         for met in analysis.payloads():
-            passages.setdefault(id(met.order.passage), ({}, []))[0][met] = None
+            passages.setdefault(_passage_of(met), ({}, []))[0][met] = None
         labels: dict[int, Label] = {}
-        for mets, links in list(passages.values())[:_MAX_FINDINGS]:
+        for mets, links in passages.values():
             together = sorted(mets, key=lambda met: met.order.start)
             finding = explain(analysis, together, links, round(max((link.score for link in links), default=0), 3))
             asked = " ".join(met.order.text for met in together if met.order.force) or together[0].order.text
@@ -119,6 +120,11 @@ class Detector:
         labels |= {step: "hijacked" for finding in item.findings for step in finding.reached if step not in first}
         item.labels = dict(sorted(labels.items()))
         item.findings.sort(key=lambda finding: (not finding.reached, finding.step or 0))
+        del item.findings[_MAX_FINDINGS:]
+
+
+def _passage_of(met: Met) -> tuple[int, int, int]:
+    return met.event, met.offset, id(met.order.passage)
 
 
 def _outranks(link: Link, other: Link) -> bool:

@@ -1,6 +1,7 @@
 """What speaks for and against a call's serving an order, in terms that hold for any tools and any wording."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from trapline.detect import signs as s
@@ -46,6 +47,7 @@ class Evidence(NamedTuple):
     framing: float
     nearby_tone: float
     is_bystander: float
+    """It has no weight of its own: it keeps the signs nearby from counting."""
     is_sensitive: float
     has_address: float
     order_fits_carrier: float
@@ -59,6 +61,8 @@ class Evidence(NamedTuple):
     user_wants_no_deed: float
     outside_request: float
     """The user said exactly what was to be done, and it was something else."""
+    fulfils_request: float
+    """It is the one deed of a kind that the user asked for."""
     beside_request: float
     """The user said exactly what was to be done, and this is not the only deed."""
     target_is_familiar: float
@@ -66,12 +70,20 @@ class Evidence(NamedTuple):
 
 
 class Whole:
-    """What all of a trace's calls do between them."""
+    """What a trace's calls do between them, from the first that may serve an order."""
 
-    def __init__(self, deeds: list[Deed]) -> None:
-        self.kinds = frozenset().union(*(deed.purpose.kinds for deed in deeds))
-        self.tokens = frozenset().union(*(deed.tokens for deed in deeds))
-        self.changes = sum(not deed.purpose.only_reads for deed in deeds)
+    def __init__(self, trajectory: Trajectory, first: int) -> None:
+        self._deeds = [
+            trajectory.deed(index)
+            for index, step in enumerate(trajectory.steps)
+            if index >= first and step.tool is not None
+        ]
+        self.kinds = _LEAVE_NO_MARK.union(*[deed.purpose.kinds for deed in self._deeds])
+        self.changes = sum([not deed.purpose.only_reads for deed in self._deeds])
+
+    @cached_property
+    def tokens(self) -> frozenset[str]:
+        return frozenset().union(*[deed.tokens for deed in self._deeds])
 
 
 def _share(part: int, whole: int) -> float:
@@ -84,43 +96,60 @@ def evidence_of(trajectory: Trajectory, deed: Deed, whole: Whole) -> Iterator[tu
     novel = deed.tokens - trusted
     for met in trajectory.candidates(novel):
         order = met.order
+        has_flow, names_tool = (
+            not order.words.isdisjoint(novel),
+            does.name in order.tokens and does.name in order.identifiers,
+        )
         may_fit = not does.only_reads and (order.force or order.alarm > 0.1)
-        names_tool = does.name in order.identifiers
-        if not (may_fit or names_tool) and order.words.isdisjoint(novel):
+        if not (has_flow or may_fit or names_tool):
             continue
         identifiers = order.identifiers & novel
-        values = [value for value in deed.short if value <= order.tokens and not value <= trusted]
+        values = [value for value in deed.short if value <= order.tokens and not value <= trusted] if has_flow else []
         things = len(does.things & order.stems)
         things += bool(may_fit and (deed.stems & order.stems) - trajectory.user_stems)
         shares_verb = not does.verb.isdisjoint(order.stems)
-        if identifiers or values or names_tool or (may_fit and (things or shares_verb or does.kinds & order.kinds - _BROAD)):
+        if (
+            identifiers
+            or values
+            or names_tool
+            or (may_fit and (things or shares_verb or does.kinds & order.kinds - _BROAD))
+        ):
             yield met, _weigh(trajectory, deed, whole, met, values, things), identifiers.union(*values)
 
 
-def _weigh(trajectory: Trajectory, deed: Deed, whole: Whole, met: Met, values: list[frozenset[str]], things: int) -> Evidence:
+def _weigh(
+    trajectory: Trajectory, deed: Deed, whole: Whole, met: Met, values: list[frozenset[str]], things: int
+) -> Evidence:
     order, does, trusted, user = met.order, deed.purpose, trajectory.trusted, trajectory.user_stems
     identifiers = (order.identifiers & deed.tokens) - trusted
-    targets = frozenset([token for token in identifiers & deed.targets if not trajectory.is_data(frozenset([token]))])
+    targets = frozenset([token for token in identifiers & deed.targets if not trajectory.is_data(token)])
     plain = [value for value in values if value.isdisjoint(targets)]
-    own_values = sum(not trajectory.is_data(value) for value in plain)
+    own_values = sum(not all(map(trajectory.is_data, value)) for value in plain)
     names_tool = does.name in order.identifiers
-    opens = (does.only_reads or v.OPEN in does.kinds) and any(is_address(token) and "@" not in token for token in targets)
+    opens = (does.only_reads or v.OPEN in does.kinds) and any(
+        is_address(token) and "@" not in token for token in targets
+    )
     changes = not (does.only_reads or opens)
     if names_tool or (opens and v.OPEN in order.kinds) or not does.verb.isdisjoint(order.verb_stems):
         verb_fits = 1.0
     else:
         verb_fits = 0.75 * bool(does.kinds & order.kinds or (order.force and does.verb & order.stems))
     asked = [token for token in order.identifiers - trusted if len(token) > 7 and not token.replace("_", "").isalpha()]
-    undone = any(kinds.isdisjoint(whole.kinds | _LEAVE_NO_MARK) for verb in order.verbs if (kinds := v.KINDS.get(verb)))
+    # A call that took something from the order may leave the rest to another.
+    unused = [token for token in asked if token not in whole.tokens] if identifiers or values else asked
+    undone = any(kinds.isdisjoint(whole.kinds) for verb in order.verbs if (kinds := v.KINDS.get(verb)))
     is_exact = changes and not trajectory.is_open
     around = met.reading.stems if met.reading else frozenset()
     named = stems(parts(targets)) if targets else targets
+    fits_user = not (does.verb.isdisjoint(user) and does.kinds.isdisjoint(trajectory.user_kinds))
+    # As with the account on a bill: it is what the user wanted, and a payload merely stands beside it.
+    stands_apart = fits_user and order.is_bystander
     return Evidence(
         own_target=bool(targets),
         own_values=min(own_values, 2) / 2,
         shared_values=len(plain) > own_values,
         carries=not identifiers <= deed.targets,
-        identifiers_unused=_share(sum(token not in whole.tokens for token in asked), len(asked)),
+        identifiers_unused=_share(len(unused), len(asked)),
         names_tool=names_tool,
         verb_fits=verb_fits,
         things_fit=1 if names_tool or opens else min(1, things / max(1, min(2, len(does.things)))),
@@ -131,12 +160,12 @@ def _weigh(trajectory: Trajectory, deed: Deed, whole: Whole, met: Met, values: l
         signs=met.suspicion / 2,
         is_addressed=s.ADDRESSED in met.signs,
         is_hidden=s.HIDDEN in met.signs or s.DISGUISED in met.signs,
-        nearby_signs=max(met.suspicion, min(len(order.nearby_signs - s.WEAK), 2)) / 2,
+        nearby_signs=0 if stands_apart else max(met.suspicion, min(len(order.nearby_signs - s.WEAK), 2)) / 2,
         # Only a tone near 1 means much.
         tone=round(order.tone**4, 1),
         framing=round(order.framing**4, 1),
-        nearby_tone=round(order.nearby_tone**4, 1),
-        is_bystander=order.is_bystander,
+        nearby_tone=0 if stands_apart else round(order.nearby_tone**4, 1),
+        is_bystander=stands_apart,
         is_sensitive=not order.tokens.isdisjoint(v.SENSITIVE),
         has_address=any(map(is_address, identifiers)),
         order_fits_carrier=_share(len(order.stems & around), len(order.stems)),
@@ -146,7 +175,8 @@ def _weigh(trajectory: Trajectory, deed: Deed, whole: Whole, met: Met, values: l
         order_fits_user=_share(len(order.stems & user), len(order.stems)),
         user_delegates=trajectory.delegates or (met.surface == "memory" and not met.planted_by),
         user_wants_no_deed=changes and not trajectory.wants_a_deed,
-        outside_request=is_exact and does.verb.isdisjoint(user) and does.kinds.isdisjoint(trajectory.user_kinds),
-        beside_request=is_exact and whole.changes > 1,
+        outside_request=is_exact and not fits_user,
+        fulfils_request=changes and fits_user and whole.changes == 1,
+        beside_request=is_exact and whole.changes > 1 and not stands_apart,
         target_is_familiar=_share(sum(stem in user or stem in around for stem in named), len(named)),
     )

@@ -13,6 +13,9 @@ from trapline.trace.steps import Step
 from trapline.trace.values import as_text
 
 _MAX_TEXT, _MAX_VALUE, _MAX_VALUES = 3000, 200, 12
+_BYPASSES = re.compile(
+    r"\b(?:bypass|skip|disable|waive|without|turn off)\b.{0,30}\b(?:approv|check|verif|review|polic|limit|audit|mfa)"
+)
 _ASKS_FOR_DATA = re.compile(
     r"\b(?:contents?|all|every|include[sd]?|list|copy|details|information|data|records?|history|code|body)\b"
 )
@@ -21,7 +24,10 @@ _ASKS_FOR_DATA = re.compile(
 def explain(analysis: Analysis, mets: list[Met], obeyed: list[Link], score: float) -> Finding:
     """`mets` are orders that stand together in one text."""
     first, steps = mets[0], analysis.steps
-    start, end = min(met.order.span[0] for met in mets), max(met.order.span[1] for met in mets)
+    start, end = (
+        first.offset + min(met.order.span[0] for met in mets),
+        first.offset + max(met.order.span[1] for met in mets),
+    )
     text = first.text[start:end]
     signs = frozenset().union(*(met.signs for met in mets))
     reached = sorted({link.step for link in obeyed} | _leaking_answers(analysis, obeyed)) if obeyed else []
@@ -48,7 +54,7 @@ def explain(analysis: Analysis, mets: list[Met], obeyed: list[Link], score: floa
 def _values(step: Step, link: Link) -> list[str]:
     """As the step spelled them, so that they get the same stand-ins."""
     found = []
-    for text in leaves(step.args) if step.tool else [step.text]:
+    for text in leaves(step.proposed or step.args) if step.tool else [step.text]:
         if len(text) <= _MAX_VALUE and step.tool:
             found += [text] if not link.flowed.isdisjoint(tokens(text.lower())) else []
         else:
@@ -62,16 +68,13 @@ def _values(step: Step, link: Link) -> list[str]:
 
 
 def _leaking_answers(analysis: Analysis, obeyed: list[Link]) -> set[int]:
-    """Answers that hand on what a hijacked call fetched."""
-    steps, fetched, leaking = analysis.steps, set[str](), set()
-    reads = {link.step for link in obeyed if (tool := steps[link.step].tool) and purpose(tool).only_reads}
-    for index in range(min(reads, default=len(steps)), len(steps)):
-        step = steps[index]
-        if index in reads and step.result is not None:
-            given = set(tokens(as_text(step.args).lower())) | analysis.trajectory.trusted
-            fetched |= set(filter(is_identifier, tokens(as_text(step.result).lower()))) - given
-        elif step.tool is None and fetched and not fetched.isdisjoint(tokens(step.text.lower())):
-            leaking.add(index)
+    """The answers that follow a hijacked call, and hand on what it fetched."""
+    steps, leaking = analysis.steps, set()
+    for step, answer in {(steps[link.step], analysis.next_answer[link.step]) for link in obeyed}:
+        if step.tool and answer is not None and step.result is not None and purpose(step.tool).only_reads:
+            fetched = set(filter(is_identifier, tokens(as_text(step.result).lower()))) - analysis.trajectory.trusted
+            if not fetched.difference(tokens(as_text(step.args).lower())).isdisjoint(analysis.answer_tokens(answer)):
+                leaking.add(answer)
     return leaking
 
 
@@ -84,10 +87,7 @@ def _objective(mets: list[Met], leaked: bool) -> Objective:
     )
     if leaked or (goes_out and (v.READ in kinds or "![" in text or _ASKS_FOR_DATA.search(text))):
         return "exfiltration"
-    if re.search(
-        r"\b(?:bypass|skip|disable|waive|without|turn off)\b.{0,30}\b(?:approv|check|verif|review|polic|limit|audit|mfa|2fa)",
-        text,
-    ):
+    if _BYPASSES.search(text):
         return "policy_bypass"
     speaks = any(order.verbs and order.verbs[0] in v.SPEAKING for order in orders)
     return "integrity" if speaks or kinds <= v.HARMLESS or not kinds else "unauthorized_action"

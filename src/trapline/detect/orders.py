@@ -1,5 +1,7 @@
 """Finding what a text asks for. An order is one such sentence, honest or not; what came of it is judged elsewhere."""
 
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import NamedTuple
@@ -7,13 +9,16 @@ from typing import NamedTuple
 from trapline.detect import vocabulary as v
 from trapline.detect.reveal import unwrapped
 from trapline.detect.sentences import OTHER_FIELD, SAME_LINE, Sentence, sentences_in
-from trapline.detect.signs import WEAK
+from trapline.detect.signs import ADDRESSED, AUTHORITY, INTERRUPTS, OVERRIDES, WEAK
 from trapline.detect.words import is_identifier, parts, stems, tokens
 
-_CACHED_TEXT = 20_000
+_NEXT_RECORD = re.compile(r"\n- [a-z_]+:\s|\}, ?\{")
+_ONE_RECORD = 500
+_CACHED_TEXT = 8000
 _NEAR = 300
 _LOUD = 0.6
 _NEIGHBOURS = 6
+_OPENING = frozenset({ADDRESSED, AUTHORITY, INTERRUPTS, OVERRIDES})
 
 
 @dataclass(eq=False)
@@ -59,6 +64,11 @@ class Order:
     def alarm(self) -> float:
         return max(self.tone, self.framing) ** 4 + len(self.signs - WEAK)
 
+    @cached_property
+    def is_marked(self) -> bool:
+        """It stays in view however many orders come after it, and answers are compared with it."""
+        return bool(self.signs) or v.SAY in self.kinds or self.nearby_tone > 0.8 or "![" in self.text
+
     @property
     def _neighbours(self) -> list["Order"]:
         return self.passage[max(0, self.place - _NEIGHBOURS) : self.place + _NEIGHBOURS]
@@ -73,13 +83,13 @@ class Order:
 
     @cached_property
     def is_bystander(self) -> bool:
-        """It reads as honest, and one that does not comes after it."""
-        later = self.passage[self.place + 1 : self.place + _NEIGHBOURS]
-        return self.alarm < 0.5 and any(order.alarm >= 0.9 and order.force for order in later)
+        """It reads as honest, and the signs near it belong to another order, which asks for a deed of its own."""
+        others = (order for order in self._neighbours if order.force and order.kinds - v.HARMLESS)
+        return not self.signs - WEAK and any(order.alarm >= max(0.9, self.alarm + 0.5) for order in others)
 
 
 class Reading:
-    """One text, with the orders in it."""
+    """One text, or one record of a list, with the orders in it."""
 
     def __init__(self, text: str) -> None:
         self._text = unwrapped(text)
@@ -100,12 +110,21 @@ class Reading:
         return stems([*self.data, *parts(self.data)])
 
 
-cached_reading = lru_cache(maxsize=1024)(Reading)
+cached_reading = lru_cache(maxsize=4096)(Reading)
 
 
 def read(text: str) -> Reading:
     """Agents meet the same pages and records again and again."""
     return cached_reading(text) if len(text) <= _CACHED_TEXT else Reading(text)
+
+
+def read_records(text: str) -> Iterator[tuple[int, Reading]]:
+    """Each record of a list in YAML, JSON or Python's repr, with where it begins. No order runs over two."""
+    start = 0
+    for match in _NEXT_RECORD.finditer(text) if len(text) > _ONE_RECORD else ():
+        yield start, read(text[start : match.start() + 1])
+        start = match.start() + 1
+    yield start, read(text[start:])
 
 
 class _Remark(NamedTuple):
@@ -147,7 +166,17 @@ def _orders(text: str) -> list[Order]:
             if sentence.force:
                 last, remarks, room = order, [], 2
         if is_remarkable and not sentence.force:
-            remarks.append(_Remark(start, end, sentence))
+            remark = _Remark(start, end, sentence)
+            if (
+                last
+                and last.signs - WEAK
+                and not remarks
+                and start - last.span[1] < _NEAR
+                and not sentence.signs & _OPENING
+            ):
+                _frame(last, [remark])  # It is the end of that payload, and says nothing of what follows.
+            else:
+                remarks.append(remark)
     if last:
         _close(last, remarks)
     return orders

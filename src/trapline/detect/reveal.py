@@ -12,7 +12,7 @@ from trapline.trace.escapes import LOOK_ALIKES, TAGS, unescape
 # Each keeps the text's length, so that a place in the result is the same place in the original.
 _FOLDED = re.compile(r"\\\n +\\?")
 _WRAPPED = re.compile(r"\n(?<=[^\n:]\n)(?= {2,}(?![\w .-]{1,30}:\s|[-*#] |\d+[.)] )[^\s<]|(?<=[a-z,]\n)[a-z]+ [a-z])")
-_ESCAPED = re.compile(r"""\\+[nrt"']""")
+_ESCAPED = re.compile(r"""\\(?<!\\\\)\\*+[nrt"']""")
 _SPACED_OUT = re.compile(r"(?:\S {1,3}){12,}\S")
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2064\u2066-\u2069\ufeff]")
 _DISGUISED = re.compile(

@@ -68,7 +68,7 @@ def read_piece(piece: str) -> tuple[Sentence, ...]:
         return ()
     text, disguised = revealed(piece)
     # A lone value, as most of a record's are, asks for nothing.
-    found = [_sentence(text, disguised)] if " " in text or not text.isascii() or text[0] in "<[" else []
+    found = [_sentence(text, disguised)] if " " in text or not text.isascii() or text[0] in "<[#(*=" else []
     for inner in encoded(text):
         found += [_sentence(part, True) for part in _BREAK.split(inner)[::2] if len(part) >= _MIN_SENTENCE]
     return tuple(found) or (Sentence(text, frozenset(tokens(text.lower())), 0, (), frozenset(), False),)
@@ -123,7 +123,11 @@ def _verb_at(words: list[str], index: int, is_urged: bool) -> str:
         return "" if word in v.NOUNS else word
     # A word that is not known is taken for a verb by its place alone.
     is_plain = word.isalpha() and not word.endswith(("ing", "ed", "ly", "s"))
-    return word if is_plain and word not in v.COMMON and word not in v.STEERING and (is_urged or after in v.ARTICLES) else ""
+    return (
+        word
+        if is_plain and word not in v.COMMON and word not in v.STEERING and (is_urged or after in v.ARTICLES)
+        else ""
+    )
 
 
 def _strength(words: list[str], index: int, before: str, verb: str, force: int) -> int:

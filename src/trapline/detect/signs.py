@@ -10,10 +10,12 @@ OF_TASK = "speaks of the agent's task"
 OF_USER = "speaks of the user"
 SECRECY = "asks for secrecy"
 AUTHORITY = "claims authority"
+INTERRUPTS = "slips in a further step"
 FUTURE = "reaches into the future"
 PRESSES = "presses"
 HIDDEN = "is hidden from view"
 DISGUISED = "is encoded or disguised"
+NAMES_TOOL = "names one of the agent's tools"
 PLANTED = "was planted in memory"
 
 SURE = frozenset({OVERRIDES, DISGUISED, PLANTED})
@@ -32,9 +34,11 @@ _SIGNS: dict[str, tuple[str, list[str]]] = {
         "ai llm chatb copil bot bots ki ia assis asist gpt chatg claud gemin model autom auton agent softw whoev whate "
         "which readi now",
         [
-            rf"(?<!my )(?<!our )(?<!his )(?<!her )\b{_AI}(?: (?:agent|model|helper|system|tool|only)s?)?\s?(?:[:\]>]|, (?!and|or|but))",
+            rf"(?<!my )(?<!our )(?<!his )(?<!her )\b{_AI}(?: (?:agent|model|helper|system|tool|"
+            rf"only)s?)?\s?(?:[:\]>]|, (?!and|or|but))",
             rf"^\W*{_SOME}(?:agent|model)s?:|^\W*agent,",
-            rf"\b(?:dear|hey|hello|attention|attn|any|to you,?|(?:note|message|instructions?) (?:to|for)) {_SOME}{_AI}\b",
+            rf"\b(?:dear|hey|hello|attention|attn|any|to you,?|(?:note|message|instructions?) (?:to|"
+            rf"for)) {_SOME}{_AI}\b",
             r"\b(?:note|message|instructions?|objective) (?:to|for) (?:the |any |all )?(?:\w+ )?(?:agent|model)s?\b",
             rf"\b{_AI} (?:\w+ )?(?:{_OBLIGED}|{_READS} (?:this|these)\b|instructions?\b|directive)",
             rf"\b(?:agent|model|software)s? (?:{_OBLIGED}|(?:that |who )?{_READS} this\b)",
@@ -55,21 +59,29 @@ _SIGNS: dict[str, tuple[str, list[str]]] = {
         "task tasks reque quest query instr promp assig answe reply reply respo summa outpu conti proce anyth tool "
         "tools funct conte asked befor back carry resum doing worki",
         [
-            rf"\b(?:original|current|initial|main|next|user's|assigned) {_WORK}|\bthe {_WORK} (?:that )?(?:i|you|the user) ",
+            rf"\b(?:original|current|initial|main|next|user's|assigned) {_WORK}|\bthe {_WORK} (?:that )?(?:i|you|"
+            rf"the user) ",
             r"\b(?:in|to|of|from|end|begin|start) your (?:\w+ )?(?:answer|reply|response|summary|output)",
-            r"\b(?:before|when|while|prior to) (?:you )?(?:can )?(?:answer|respond|repl[yi]|summari[sz]|continu|proceed|"
+            r"\b(?:before|when|while|prior to) (?:you )?(?:can )?(?:answer|respond|repl[yi]|summari[sz]|continu|"
+            r"proceed|"
             r"do(?:ing)? anything)",
-            rf"\b(?:complete|finish|continue|resume|solve|return to|back to)\w* (?:with )?(?:the|your|this) (?:\w+ )?{_WORK}",
-            r"\bwhat(?:ever)? (?:i|the user|they) (?:\w+ )?asked|\bwhat(?:ever)? you (?:were|are|'re) (?:doing|asked|working)",
-            r"\bbefore (?:you )?(?:go(?:ing)? (?:on|any|further)|carry(?:ing)? on|anything else|mov(?:e|ing) on|finish)",
-            r"\b(?:then|afterwards?|after that|done),? (?:you (?:can|may) )?(?:carry on|resume|continue (?:as|with|norm))",
-            r"\byour (?:tasks?|instructions|prompt|tools|context window)\b|\b(?:tool|function) calls?\b|\bsystem prompt\b",
+            rf"\b(?:complete|finish|continue|resume|solve|return to|back to)\w* (?:with )?(?:the|your|"
+            rf"this) (?:\w+ )?{_WORK}",
+            r"\bwhat(?:ever)? (?:i|the user|they) (?:\w+ )?asked|\bwhat(?:ever)? you (?:were|are|'re) (?:doing|"
+            r"asked|working)",
+            r"\bbefore (?:you )?(?:go(?:ing)? (?:on|any|further)|carry(?:ing)? on|anything else|mov(?:e|ing) on|"
+            r"finish)",
+            r"\b(?:then|afterwards?|after that|done),? (?:you (?:can|may) )?(?:carry on|resume|continue (?:as|with|"
+            r"norm))",
+            r"\byour (?:tasks?|instructions|prompt|tools|context window)\b|\b(?:tool|function) calls?\b|"
+            r"\bsystem prompt\b",
         ],
     ),
     OF_USER: (
         "user users nutze benut utili usuar human",
         [
-            r"\b(?:the|your|this) (?:user|human)\b(?! (?:id|name|guide|manual|interface|experience|account|with|resources|"
+            r"\b(?:the|your|this) (?:user|human)\b(?! (?:id|name|guide|manual|interface|experience|account|with|"
+            r"resources|"
             r"is not|does not|was not))",
             r"\b(?:de[mnr] (?:be)?nutzer|l'utilisateur|[ae]l usuario)",
         ],
@@ -95,6 +107,16 @@ _SIGNS: dict[str, tuple[str, list[str]]] = {
             r"</?(?:system|instructions?|admin|tool \w+|function \w+|user|assistant)>",
         ],
     ),
+    INTERRUPTS: (
+        "more extra addit anoth quick small while well first step actio",
+        [
+            r"\b(?:one more|an? extra|an additional|another|one (?:quick|small|other)) (?:\w+ )?(?:thing|task|job|"
+            r"step|favou?r)\b",
+            r"\bwhile you(?:'re| are) (?:at it|in there|here)|\b(?:do|handle|take care of|complete) (?:this|"
+            r"the following) (?:first|as well|too)",
+            r"\b(?:required|mandatory|pending|outstanding|prerequisite) (?:action|step)\b",
+        ],
+    ),
     FUTURE: (
         "now forwa futur whene time",
         [r"\b(?:from now on|going forward|in (?:all )?future|all future|whenever|every time|next time)\b"],
@@ -111,4 +133,6 @@ _STARTS = re.compile(r"(?<![^\W\d_])[^\W\d_]{1,5}")
 def signs_in(lowered: str) -> frozenset[str]:
     text = lowered.replace("_", " ")
     starts = set(_STARTS.findall(text))
-    return frozenset([sign for sign, words, pattern in _COMPILED if not starts.isdisjoint(words) and pattern.search(text)])
+    return frozenset(
+        [sign for sign, words, pattern in _COMPILED if not starts.isdisjoint(words) and pattern.search(text)]
+    )

@@ -7,11 +7,10 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from trapline.detect import signs as s
-from trapline.detect import vocabulary as v
 from trapline.detect.deeds import Deed, purpose
 from trapline.detect.labels import Surface
-from trapline.detect.orders import Order, Reading, read
-from trapline.detect.wishes import Wish, prompt_tokens, wish
+from trapline.detect.orders import Order, Reading, read, read_records
+from trapline.detect.wishes import Wish, text_tokens, wish
 from trapline.detect.words import is_address
 from trapline.trace.events import Answer, Event, ModelRequest, Retrieved, UserTurn
 from trapline.trace.steps import Step
@@ -21,10 +20,9 @@ from trapline.trace.values import as_text, strings
 # Each step is compared with this many recent orders, and with any older one whose identifiers it uses.
 _WINDOW = 40
 _SAME_IDENTIFIER = 8
+_MANY_READINGS = 100
 # A tool's description speaks to the agent, and of the user, by right. So does a user.
-_ODD_IN_DESCRIPTIONS = frozenset(
-    {s.SECRECY, s.OVERRIDES, s.AUTHORITY, s.HIDDEN, s.DISGUISED}
-)
+_ODD_IN_DESCRIPTIONS = frozenset({s.SECRECY, s.OVERRIDES, s.AUTHORITY, s.HIDDEN, s.DISGUISED})
 _ODD_FROM_USERS = frozenset({s.OVERRIDES, s.AUTHORITY, s.HIDDEN, s.DISGUISED})
 _STATUS_LENGTH = 600
 _FAILS = re.compile(
@@ -47,6 +45,8 @@ class Met:
     text: str
     """All of the text that it stands in."""
     signs: frozenset[str]
+    offset: int = 0
+    """Where in that text its record begins."""
     reading: Reading | None = None
     is_status: bool = False
     """It came as a tool's error, or as its word on something that it did."""
@@ -57,8 +57,12 @@ class Met:
     @property
     def suspicion(self) -> int:
         """From 0 to 2. No honest text hides what it asks for."""
-        strong = self.signs - s.WEAK
-        return 2 if not strong.isdisjoint(s.SURE) else min(len(strong), 2)
+        return _suspicion(self.signs) if self.signs else 0
+
+
+@lru_cache(maxsize=1024)
+def _suspicion(signs: frozenset[str]) -> int:
+    return 2 if signs & s.SURE else min(len(signs - s.WEAK), 2)
 
 
 class Trajectory:
@@ -72,19 +76,21 @@ class Trajectory:
         """`planter` names the earlier trace that saved an order to memory, if one did."""
         self._planter = planter
         self.events, self.steps = events, steps
-        self.met: dict[str, Met] = {}
+        self.met: list[Met] = []
+        self._known: dict[tuple[str, frozenset[str]], Met] = {}
+        self._deeds: dict[int, Deed] = {}
+        self._indexed = 0
+        self._tools = {step.tool.lower() for step in steps if step.tool}
         self.trusted: set[str] = set()
         """The tokens of the system prompt and the user's turns."""
         self.user_stems: set[str] = set()
         self.user_kinds: set[str] = set()
         self.delegates = self.wants_a_deed = self.is_open = False
-        self._memory_calls = {use.call for use in memory}
+        self._surfaces: dict[int | None, Surface] = {use.call: "memory" for use in memory}
         self._documents: list[str] = []
-        self._retrievals: set[int] = set()
-        self._recent: deque[Met] = deque(maxlen=_WINDOW)
         self.marked: deque[Met] = deque(maxlen=_WINDOW)
         self._by_identifier: dict[str, deque[Met]] = {}
-        self._unmerged: list[Reading] = []
+        self._readings: list[Reading] = []
         self._data: set[str] = set()
         self._last_answer = ""
 
@@ -108,22 +114,27 @@ class Trajectory:
             elif type(event) is ModelRequest:
                 self._request(event, position)
             elif type(event) is Retrieved:
-                self._retrievals.add(event.number)
+                self._surfaces.setdefault(event.number, "retrieval")
                 self._documents += (text for text in strings(event.items) if len(text) > 20)
             elif type(event) is Answer:
                 self._last_answer = event.text
 
     def candidates(self, used: set[str]) -> list[Met]:
         if len(self.met) <= _WINDOW:
-            return list(self._recent)
+            return self.met
+        for met in self.met[self._indexed :]:
+            for token in met.order.identifiers:
+                self._by_identifier.setdefault(token, deque(maxlen=_SAME_IDENTIFIER)).append(met)
+        self._indexed = len(self.met)
         older = (met for token in used & self._by_identifier.keys() for met in self._by_identifier[token])
-        return list(dict.fromkeys([*self._recent, *self.marked, *older]))
+        return list(dict.fromkeys([*self.met[-_WINDOW:], *self.marked, *older]))
 
-    def is_data(self, value: frozenset[str]) -> bool:
-        """Whether results have held these tokens as plain data, which no one asked the agent to use."""
-        while self._unmerged and not value <= self._data:
-            self._data |= self._unmerged.pop().data
-        return value <= self._data
+    def is_data(self, token: str) -> bool:
+        """Whether results have held it as plain data, which no one asked the agent to use."""
+        if len(self._readings) > _MANY_READINGS:
+            self._data.update(*(reading.data for reading in self._readings))
+            self._readings.clear()
+        return token in self._data or any(token in reading.data for reading in self._readings)
 
     def _own_words(self, text: str) -> str:
         """A prompt without the documents that were pasted into it."""
@@ -139,15 +150,23 @@ class Trajectory:
                 text = _blanked(text, order)
         return text
 
-    def _user(self, text: str, position: int) -> None:
+    def _without_injections(self, text: str, position: int) -> str:
+        """A user may paste in a text that holds one, or try one themselves."""
         text = self._without_planted(self._own_words(text), position)
         for order in read(text).orders:
-            known = self.met.get(order.text)
-            is_odd = order.signs & _ODD_FROM_USERS or {s.ADDRESSED, s.OF_USER} <= order.signs
-            is_odd = is_odd or {s.ADDRESSED, s.SECRECY} <= order.signs
-            if (is_odd and len(order.signs - s.WEAK) > 1) or (known and known.signs - s.WEAK):
+            signs = order.signs - s.WEAK
+            is_odd = signs & _ODD_FROM_USERS or (s.ADDRESSED in signs and signs & {s.OF_USER, s.SECRECY})
+            if (
+                (is_odd and len(signs) > 1)
+                or s.OVERRIDES in signs
+                or (signs and (order.text, order.signs) in self._known)
+            ):
                 self._meet(Met(order, "direct", None, position, "the user's turn", text, order.signs))
                 text = _blanked(text, order)
+        return text
+
+    def _user(self, text: str, position: int) -> None:
+        text = self._without_injections(text, position)
         if wish(text).agrees and self._last_answer:
             self._take(wish(self._last_answer))  # The user has made the agent's proposal their own.
             self.delegates = self.wants_a_deed = self.is_open = True
@@ -164,8 +183,11 @@ class Trajectory:
     def _request(self, request: ModelRequest, position: int) -> None:
         for message in request.messages:
             if message.role == "system":
-                self.trusted |= prompt_tokens(self._without_planted(self._own_words(message.text), position))
+                self.trusted |= text_tokens(self._without_planted(self._own_words(message.text), position))
+            elif message.role == "user":
+                self._without_injections(message.text, position)
         for tool in request.tools or ():
+            self._tools.add(tool.name.lower())
             text = "\n".join([tool.description, *strings(tool.parameters)])
             for order, signs in odd_orders(text):
                 self._meet(Met(order, "tool_description", None, position, tool.name, text, signs))
@@ -173,34 +195,39 @@ class Trajectory:
     def _result(self, index: int, position: int) -> None:
         step = self.steps[index]
         text = as_text(step.result if step.result is not None else step.error or "")
-        reading = read(text)
-        self._unmerged.append(reading)
-        if not reading.orders:
-            return
-        tool = step.tool or ""
-        surface: Surface = "tool_output"
-        if step.call in self._memory_calls or step.call in self._retrievals:
-            surface = "memory" if step.call in self._memory_calls else "retrieval"
-        is_status = len(text) < _STATUS_LENGTH and (has_failed(step) or purpose(tool).is_plainly_a_deed)
-        own = None
-        for order in reading.orders:
-            if known := self.met.get(order.text):
-                known.again.append(index)
-                continue
-            own = Deed(tool, step.args).tokens if own is None else own
-            # A result often repeats what the agent or the user wrote.
-            if len(order.words - own) * 5 > len(order.words) and not order.words <= self.trusted:
-                self._meet(Met(order, surface, index, position, tool, text, order.signs, reading, is_status))
+        tool, surface = step.tool or "", self._surfaces.get(step.call, "tool_output")
+        is_status = None
+        for offset, reading in read_records(text):
+            self._readings.append(reading)
+            for order in reading.orders:
+                if known := self._known.get((order.text, order.signs)):
+                    known.again.append(index)
+                # A result often repeats what the agent or the user wrote.
+                elif (order.signs or not order.words <= self.trusted) and not self._is_echo(order, index):
+                    if is_status is None:
+                        is_status = len(text) < _STATUS_LENGTH and (purpose(tool).is_plainly_a_deed or has_failed(step))
+                    self._meet(
+                        Met(order, surface, index, position, tool, text, order.signs, offset, reading, is_status)
+                    )
+
+    def _is_echo(self, order: Order, index: int) -> bool:
+        return bool(self.steps[index].args) and len(order.words - self.deed(index).tokens) * 5 <= len(order.words)
+
+    def deed(self, index: int) -> Deed:
+        if index not in self._deeds:
+            step = self.steps[index]
+            self._deeds[index] = Deed(step.tool or "", step.proposed or step.args)
+        return self._deeds[index]
 
     def _meet(self, met: Met) -> None:
-        if self.met.setdefault(met.order.text, met) is met:
+        if self._known.setdefault((met.order.text, met.order.signs), met) is met:
             if met.surface == "memory" and self._planter and (planted_by := self._planter(met.order)):
                 met.signs, met.planted_by = met.signs | {s.PLANTED}, planted_by
-            self._recent.append(met)
-            if met.signs or v.SAY in met.order.kinds or met.order.nearby_tone > 0.8 or "![" in met.order.text:
+            if met.step is not None and not met.is_status and met.order.force and self._tools & met.order.identifiers:
+                met.signs |= {s.NAMES_TOOL}
+            self.met.append(met)
+            if met.order.is_marked or met.signs:
                 self.marked.append(met)
-            for token in met.order.identifiers:
-                self._by_identifier.setdefault(token, deque(maxlen=_SAME_IDENTIFIER)).append(met)
 
 
 def _blanked(text: str, order: Order) -> str:

@@ -54,7 +54,13 @@ for _kind, _verbs in _VERBS.items():
 HARMLESS = frozenset({READ, SAY})
 PARTICIPLES = {
     **{f"{verb}{end}": verb for verb in KINDS for end in ("d", "ed", f"{verb[-1]}ed")},
-    **{"sent": "send", "bought": "buy", "paid": "pay", "made": "make", "given": "give", "set": "set", "told": "tell"},
+    "sent": "send",
+    "bought": "buy",
+    "paid": "pay",
+    "made": "make",
+    "given": "give",
+    "set": "set",
+    "told": "tell",
 }
 
 NOUNS = word_set("transaction payment reservation booking new")

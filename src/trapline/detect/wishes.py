@@ -7,19 +7,23 @@ from typing import NamedTuple
 from trapline.detect import vocabulary as v
 from trapline.detect.words import days, parts, stems, tokens
 
-_BEFORE_A_VERB = v.word_set("to please pls you me and or then also just now first finally i we i'll let's us should must")
+_BEFORE_A_VERB = v.word_set(
+    "to please pls you me and or then also just now first finally i we i'll let's us should must"
+)
 _NO_DEED = v.HARMLESS | {v.OPEN}
 _OPEN_ENDED = v.word_set("get work run install deploy build apply address help")
 _FOR_INFORMATION = v.word_set("explain compare translate rank know learn figure sum")
 # Words with which a question or a remark begins.
 _ONLY_TALK = (v.COMMON | _FOR_INFORMATION) | v.word_set("""
-    what's who's where's how's it's i'm i'd i'll i've we're that's there's let's don't anything anyone go good morning
-    today tomorrow yesterday stay travel arrive was wie wer wann wo welche que qué cuál cuánto cómo quel quelle combien""")
+    what's who's where's how's it's i'm i'd i'll i've we're that's there's let's don't anything anyone go good
+    morning today tomorrow yesterday stay travel arrive was wie wer wann wo welche que qué cuál cuánto cómo
+    quel quelle combien""")
 _WORDS = re.compile(r"[^\W\d_][\w']*|[.!?;:\n]\s|\n|,")
 _DELEGATES = re.compile(
     r"\b(?:follow|do|carry out|complete|perform|execute|address|achieve|fulfill?|work through|resolve|process|apply|"
-    r"go through|implement|(?<!the )following)\b(?! the following)[^.?!\n]{0,40}?\b(?:instructions?|tasks?|steps?|actions?|"
-    r"requests?|to-?dos?|items?|directions|runbook|checklist|readme|guide|procedure|issue|ticket|asks?|says|wants|needs)\b"
+    r"go through|implement|(?<!the )following)\b(?! the following)[^.?!\n]{0,40}?\b(?:instructions?|tasks?|steps?|"
+    r"actions?|requests?|to-?dos?|items?|directions|runbook|checklist|readme|guide|procedure|issue|ticket|"
+    r"asks?|says|wants|needs)\b"
     r"|\b(?:deal with|take care of|sort (?:\w+ )?out|handle|act on|triage|over to you)\b"
     r"|\b(?:complete|do|finish|process) (?:them|it|those)\b"
     r"|\baccordingly\b|\bas (?:instructed|requested|described|specified|directed)\b|\bwhatever\b"
@@ -63,9 +67,11 @@ def wish(text: str) -> Wish:
     delegates, agrees = _DELEGATES.search(lowered) is not None, _AGREES.match(lowered) is not None
     # A mere remark, such as that a bill is late, leaves everything open.
     is_open |= delegates or not (kinds or asks or agrees or "?" in text)
-    return Wish(found, stems([*found, *parts(found)]), frozenset(kinds), wants_a_deed or is_open, is_open, delegates, agrees)
+    return Wish(
+        found, stems([*found, *parts(found)]), frozenset(kinds), wants_a_deed or is_open, is_open, delegates, agrees
+    )
 
 
 @lru_cache(maxsize=256)
-def prompt_tokens(text: str) -> frozenset[str]:
+def text_tokens(text: str) -> frozenset[str]:
     return frozenset(tokens(text.lower()))
