@@ -170,15 +170,3 @@ def test_a_value_that_an_earlier_request_named_is_never_stored(receive):
     receive(export(tool_span(0.1, "find", {"customer": "Dana Smithers"}, "ok")), *long_trace(30))
     receive(export(tool_span(50, "say", {}, "It is Dana Smithers")))
     assert b"Smithers" not in on_disk()
-
-
-def test_an_inbox_of_the_first_format_is_taken_over():
-    keep(export(model_span(0, [GO], [READ])))
-    db = sqlite3.connect(DEFAULT_PATH)
-    db.executescript(
-        "CREATE TABLE old AS SELECT key, fingerprints, data FROM spans; DROP TABLE spans; DROP TABLE calls; "
-        "DROP TABLE pending; ALTER TABLE old RENAME TO spans; PRAGMA user_version = 1"
-    )
-    db.close()
-    keep(export(model_span(2, [GO, READ, result("call_1", "ok")], [DONE])))
-    assert outlines() == [(["read", "Done"], [])]

@@ -19,10 +19,6 @@ CREATE TABLE links (link TEXT, is_end INTEGER, key TEXT, PRIMARY KEY (link, is_e
 CREATE INDEX links_by_key ON links (key);
 CREATE TABLE pending (chain TEXT PRIMARY KEY) WITHOUT ROWID
 """
-FROM_FORMAT_1 = f"""
-ALTER TABLE spans RENAME TO old_spans; DROP TABLE links; {SCHEMA};
-INSERT INTO spans SELECT key, length(data), fingerprints, data FROM old_spans; DROP TABLE old_spans
-"""
 _NEIGHBOUR = """
 SELECT key FROM links JOIN calls USING (key) WHERE link = ?1 AND is_end = ?2 AND chain != ?3
 AND (?4 = '' OR user IN ('', ?4)) AND (?5 = '' OR conversation IN ('', ?5))

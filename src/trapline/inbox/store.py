@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from trapline.errors import UsageError
 from trapline.inbox import parts
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 1
 DEFAULT_PATH = Path(".trapline", "inbox.db")
 _APPLICATION_ID = 0x54524150
 _WAIT_SECONDS = 60
@@ -71,15 +71,6 @@ class Inbox:
         if version > FORMAT_VERSION:
             raise UsageError(f"{path}: format {version} is newer than this Trapline reads. Upgrade Trapline.")
         self.parts = parts.Parts(self._db)
-        if version < FORMAT_VERSION:
-            self._upgrade()
-
-    def _upgrade(self) -> None:
-        with self.writing():
-            if self._one("PRAGMA user_version")[0] < FORMAT_VERSION:  # Another process may have been quicker.
-                for statement in parts.FROM_FORMAT_1.split(";"):
-                    self._db.execute(statement)
-                self._db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 
     def close(self) -> None:
         self._db.close()
