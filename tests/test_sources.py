@@ -3,11 +3,15 @@
 import json
 import random
 import re
+from copy import deepcopy
 
 import pytest
 
 import trapline
+from trapline.importers.assembly import assemble, prepared
+from trapline.importers.files import Reader
 from trapline.trace.events import ModelReply, ModelRequest, Retrieved, UserTurn
+from trapline.trace.steps import steps_of
 
 from helpers.project import FIXTURES, ROOT, cli
 from helpers.scans import AS_IT_IS, EMITTED, STORY, STORY_CALLS, calls, chat, otlp_spans, read, save
@@ -152,6 +156,37 @@ def test_a_lost_span_never_hides_a_step(tmp_path, name):
     for lost in spans:
         (trace,) = read(save(tmp_path / "t", request(span for span in spans if span is not lost)))
         assert trace.missing or (calls(trace), len(trace.steps)) == (STORY_CALLS, 4), lost["name"]
+
+
+def _traces_of_several_spans(path):
+    spans = [span for _, some in Reader(pytest.fail, pytest.fail).files({str(path): True}) for span in some]
+    names, traces = {span.id: span.trace for span in spans if span.trace}, {}
+    for span in spans:
+        traces.setdefault(span.trace or names.get(span.id), []).append(span)
+    return [spans for spans in traces.values() if len({span.id for span in spans}) > 1]
+
+
+def _told(spans):
+    trace = assemble(prepared(deepcopy(spans)))
+    steps = steps_of(trace.events) if trace else []
+    return [(step.tool, step.args) for step in steps if step.tool], not trace or bool(trace.missing)
+
+
+@pytest.mark.parametrize("folder", [STORY, EMITTED], ids=["story", "emitted"])
+def test_no_lost_span_of_any_sample_invents_hides_or_moves_a_call(folder):
+    tried = 0
+    for path in sorted(set(folder.iterdir()) - {EMITTED / "expected.json"}):
+        for spans in _traces_of_several_spans(path):
+            whole, was_incomplete = _told(spans)
+            for lost in () if was_incomplete else prepared(deepcopy(spans)):
+                # Nothing refers to a retriever whose documents were pasted into the prompt.
+                if lost.kind == "retrieval" and path.name.startswith("retriever_prompt"):
+                    continue
+                told, is_incomplete = _told([span for span in spans if span.id != lost.id])
+                assert is_incomplete or told == whole, (path.name, lost.id)
+                assert lost.kind != "model" or len(told) <= len(whole), (path.name, lost.id)
+                tried += 1
+    assert tried > 200
 
 
 def test_only_the_last_of_several_results_was_recorded(tmp_path):

@@ -83,17 +83,20 @@ def test_real_content_blocks_give_their_text():
 
 def test_turns_and_calls_that_only_the_agents_transcript_has():
     later = [user("More"), asks("call_9", "send", {"to": "x"}), result("call_9", "ok"), says("Sent")]
-    last_lost = export(model_span(0, [GO], [DONE, *later], "invoke_agent", parent=""), model_span(1, [GO], [DONE]))
+    only = model_span(1, [GO], [DONE], parent="invoke_agent0")
+    last_lost = export(model_span(0, [GO], [DONE, *later], "invoke_agent", parent=""), only)
     assert outline(one(last_lost)) == (["Done", "send", "Sent"], [])
     assert [turn.text for turn in events(UserTurn, last_lost)] == ["Go", "More"]
-    first_lost = export(model_span(0, later, [GO, DONE], "invoke_agent", parent=""), model_span(1, [GO], [DONE]))
+    first_lost = export(model_span(0, later, [GO, DONE], "invoke_agent", parent=""), only)
     assert calls(one(first_lost)) == [("send", {"to": "x"}, "ok")]
     assert outline(one(first_lost))[1] == ["the agent's transcript has turns that no model call holds"]
 
 
 def test_a_turn_that_a_template_wraps_is_no_further_turn():
     agent = model_span(0, [user('Say "a"\nnow')], [DONE], "invoke_agent", parent="")
-    record = export(agent, model_span(1, [user(json.dumps({"question": 'Say "a"\nnow'}))], [DONE]))
+    record = export(
+        agent, model_span(1, [user(json.dumps({"question": 'Say "a"\nnow'}))], [DONE], parent=agent["spanId"])
+    )
     assert (outline(one(record)), len(events(UserTurn, record))) == ((["Done"], []), 1)
 
 

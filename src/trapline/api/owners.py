@@ -14,7 +14,7 @@ from trapline.trace.traces import Trace
 
 _NAMES = {
     "user": "(?:langfuse|end)?user(?:id)?",
-    "conversation": "(?:genai|langfuse)?(?:conversation|session|thread)(?:id)?",
+    "conversation": "(?:genai|langfuse)?(?:conversation|session|thread|chat|dialog|dialogue|conv)(?:id)?",
 }
 _decode_spans = msgspec.json.Decoder(tuple[list[Span], Any]).decode
 

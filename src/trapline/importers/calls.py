@@ -14,6 +14,7 @@ from trapline.trace.values import digest
 class Calls:
     def __init__(self, events: list[Event]) -> None:
         self.all: list[Joined] = []
+        self.is_out_of_order = False
         self._events = events
         self._unread: dict[str, deque[Joined]] = {}
         self._unread_in_order: dict[Joined, None] = {}
@@ -22,7 +23,7 @@ class Calls:
         self._early: dict[int, ModelReply] = {}
         self._unproposed: defaultdict[str, Waiting] = defaultdict(Waiting)
         self._proposed: dict[Hashable, list[Joined]] = {}
-        self._indexed = 0
+        self._unindexed: list[Joined] = []
 
     def propose(self, proposal: Proposal, reply: ModelReply) -> None:
         # Clocks are coarse, so a tool's span may seem to begin before the reply that asked for it.
@@ -36,6 +37,7 @@ class Calls:
         joined.proposal, joined.reply = proposal, reply
         self._unread.setdefault(proposal.id, deque()).append(joined)
         self._unread_in_order[joined] = None
+        self._unindexed.append(joined)
 
     def _add(self, call_id: str, tool: str, args: dict[str, Any], has_arguments: bool) -> Joined:
         joined = Joined(Call(len(self.all), tool, args), call_id, has_arguments=has_arguments)
@@ -45,10 +47,10 @@ class Calls:
 
     def recall(self, proposal: Proposal, met: Counter[Hashable]) -> Joined | None:
         """The earlier call that a proposal in a request's history repeats. `met` counts those of this history."""
-        for joined in self.all[self._indexed :]:
+        for joined in self._unindexed:
             for key in _keys(joined.proposal) if joined.proposal else ():
                 self._proposed.setdefault(key, []).append(joined)
-        self._indexed = len(self.all)
+        self._unindexed.clear()
         keys = list(_keys(proposal))
         met.update(keys)
         for key in keys:
@@ -111,6 +113,11 @@ class Calls:
             if joined.result and message.text:
                 joined.result.value = message.text
         return True
+
+    def note_late(self, proposals: list[Proposal]) -> None:
+        """These were just proposed from a later history, which puts them after all calls so far, whenever they ran."""
+        numbers = [joined.call.number for joined in self._unindexed[-len(proposals) :]]
+        self.is_out_of_order |= min(numbers) < len(self.all) - len(numbers)
 
     def knows(self, call_id: str) -> bool:
         return bool(call_id) and call_id in self._unread

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from trapline.importers.losses import CALL_LISTS, KNOWN_FORMS, call_fields, is_printed, stops_for_call, unread
 from trapline.importers.messages import ANTHROPIC, CHAT, RESPONSES, UnknownForm, is_message, read_message
 from trapline.importers.schemas import SCHEMA_FIELDS, tool_specs
 from trapline.importers.spans import Said, Span, first_text, text_of
@@ -11,7 +12,8 @@ from trapline.trace.traces import Missing
 
 MESSAGE_FIELDS = ("messages", "input", "contents", "prompts", "prompt")
 _SYSTEM_FIELDS = ("system", "instructions", "system_instruction", "systemInstruction", "system_prompt")
-_KNOWN_FORMS = "Record messages as a provider's SDK has them, or add a source for this form."
+_REPLY_LISTS = ("choices", "generations", "output", "messages")
+_ENVELOPES = frozenset({*_REPLY_LISTS, "candidates", "message", "text"})
 
 
 def read_exchange(span: Span) -> None:
@@ -52,7 +54,7 @@ def _read(span: Span, items: Iterator[Any]) -> list[Said]:
 
 def _note_unreadable(span: Span, error: Exception) -> None:
     what = str(error) if isinstance(error, UnknownForm) else "a message is in a form that Trapline does not know"
-    if (missing := Missing(what, _KNOWN_FORMS)) not in span.missing:
+    if (missing := Missing(what, KNOWN_FORMS)) not in span.missing:
         span.missing.append(missing)
 
 
@@ -66,6 +68,7 @@ def add_messages(messages: list[Said], more: list[Said]) -> None:
             last.proposals = [*last.proposals, *message.proposals]
             last.tools += message.tools
             last.withheld |= message.withheld
+            last.lost = last.lost or message.lost
         else:
             messages.append(message)
 
@@ -73,7 +76,9 @@ def add_messages(messages: list[Said], more: list[Said]) -> None:
 def _request(span: Span, request: Any) -> Iterator[Any]:
     if isinstance(request, list):
         for item in request:
-            if isinstance(item, list):
+            if type(item) is dict and type(item.get("content")) is not dict:
+                yield item
+            elif isinstance(item, list):
                 is_pair = len(item) == 2 and isinstance(item[0], str)
                 yield from [{"role": item[0], "content": item[1]}] if is_pair else _request(span, item)
             elif _is_schema(item):
@@ -122,7 +127,7 @@ def _reply(span: Span, reply: Any) -> Iterator[Any]:
             yield from _reply(span, item)
         return
     if not isinstance(reply, dict):
-        yield {"role": "assistant", "content": reply}
+        yield reply if is_printed(reply) else {"role": "assistant", "content": reply}
         return
     if "model" in reply:
         span.reply_id, span.model = span.reply_id or first_text(reply, "id"), first_text(reply, "model") or span.model
@@ -132,15 +137,23 @@ def _reply(span: Span, reply: Any) -> Iterator[Any]:
         _note_hosted_history(span, reply.get("conversation"))
     if is_message(reply):
         yield reply
-    elif "tool_calls" in reply or reply.keys() == {"content"}:
-        yield {"role": "assistant", **reply}
-    elif reply.get("error"):
+    elif not reply.keys().isdisjoint(CALL_LISTS) or reply.keys() == {"content"}:
+        yield {"role": "assistant", **({"content": reply["text"]} if "text" in reply else {}), **reply}
+    else:
+        yield from _enveloped(span, reply)
+
+
+def _enveloped(span: Span, reply: dict[str, Any]) -> Iterator[Any]:
+    span.stops_for_call |= stops_for_call(reply)
+    if not _ENVELOPES.isdisjoint(reply):
+        span.missing += [unread(name) for name, _ in call_fields(reply, _ENVELOPES)]
+    if reply.get("error"):
         span.error = span.error or text_of(reply["error"])
     elif "candidates" in reply:
         yield from ({**(candidate.get("content") or {}), "role": "model"} for candidate in reply["candidates"])
     elif isinstance(message := reply.get("message"), dict):
         yield message if is_message(message) else {"role": "assistant", **message}
-    elif name := next((name for name in ("choices", "generations", "output", "messages") if name in reply), None):
+    elif name := next((name for name in _REPLY_LISTS if name in reply), None):
         yield from _reply(span, reply[name] or [])
     elif reply:
         yield {"role": "assistant", "content": reply["text"] if "text" in reply else text_of(reply)}

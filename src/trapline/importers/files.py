@@ -8,20 +8,27 @@ from pathlib import Path
 from typing import IO, Any
 
 from trapline.errors import UsageError
-from trapline.importers.records import Record, records
+from trapline.importers.records import PREFIXED, Record, records
 from trapline.importers.sources import Source, entries, spans_of
 from trapline.importers.spans import Span
 from trapline.protocols.wire import UNREADABLE
+from trapline.trace.traces import Missing
 from trapline.trace.values import plain
 
 STDIN = "-"
 _UNKNOWN = "this is no trace in a format that Trapline knows"
 _TRACE_SUFFIXES = frozenset({".json", ".jsonl", ".ndjson", ".pb", ".gz"})
+_LOST_LINE = Missing(
+    "a line of its file could not be read, and may be one of its messages", "Mend the lines that are reported."
+)
+_MESSAGES_AT_ONCE = 100
 FAULTS = (*UNREADABLE, OverflowError)
 
 Report = Callable[[str], object]
 Placed = tuple[str, list[Span]]
 """The spans of one record, and where it is."""
+_Read = tuple[str, list[Span] | None, str]
+"""A place, and its spans or its problem."""
 
 
 def malformed(error: Exception, at: str = "") -> str:
@@ -58,6 +65,23 @@ def _within(folder: str) -> Iterator[str]:
             yield from _within(path)
 
 
+def _in_runs(found: Iterator[_Read]) -> Iterator[_Read]:
+    """Lines that are each a message of one conversation share a span, since a span costs more than its message."""
+    run: tuple[str, list[Span], str] | None = None
+    for place, spans, problem in found:
+        line = spans[0] if spans and len(spans) == 1 and spans[0].is_lines else None
+        if run and line and line.trace == run[1][0].trace and len(run[1][0].logged) < _MESSAGES_AT_ONCE:
+            run[1][0].logged += line.logged
+            continue
+        if run:
+            yield run
+        run = (place, [line], "") if line else None
+        if not line:
+            yield place, spans, problem
+    if run:
+        yield run
+
+
 class Reader:
     def __init__(self, problem: Report, skipped: Report, sources: Sequence[Source] = ()) -> None:
         self._problem, self._skipped, self._sources = problem, skipped, sources
@@ -76,19 +100,27 @@ class Reader:
     def stream(self, name: str, stream: IO[bytes], *, is_named: bool = True) -> Iterator[Placed]:
         """A file with no trace in it is one problem, or only skipped if it was found in a folder and is not broken."""
         held: list[str] = []
-        has_traces = is_broken = False
-        for place, spans, problem in self._read(name, records(stream)):
+        has_traces = has_lines = has_faults = is_broken = False
+        prefixed = ""
+        for place, spans, problem in _in_runs(self._read(name, records(stream))):
             if spans is not None:
                 has_traces = True
                 for span in spans:
-                    span.trace = f"{name}:{span.trace}" if span.local else span.trace
+                    if span.local:
+                        span.trace, has_lines = f"{name}:{span.trace}", has_lines or span.is_lines
                 yield place, spans
             elif has_traces or len(held) < 100:
                 held.append(f"{place}: {problem}.")
-            is_broken |= spans is None and not problem.startswith(_UNKNOWN)
+            if spans is None:
+                has_faults, is_broken = True, is_broken or not problem.startswith(_UNKNOWN)
+                prefixed = prefixed or (f"{place}: {problem}." if problem == PREFIXED else "")
             while has_traces and held:
                 self._problem(held.pop(0))
-        if held and (is_named or (is_broken and Path(name).suffix in _TRACE_SUFFIXES)):
+        if has_lines and has_faults:
+            yield name, [Span(f"{name}:", "", missing=[_LOST_LINE], concerns_file=True)]
+        if prefixed and not has_traces:
+            self._problem(prefixed)
+        elif held and (is_named or (is_broken and Path(name).suffix in _TRACE_SUFFIXES)):
             self._problem(held[0] + (" Nothing else in the file is a trace either." if len(held) > 1 else ""))
         elif not has_traces:
             self._skipped(name)
@@ -100,7 +132,7 @@ class Reader:
             else:
                 yield name, spans
 
-    def _read(self, name: str, found: Iterable[Record]) -> Iterator[tuple[str, list[Span] | None, str]]:
+    def _read(self, name: str, found: Iterable[Record]) -> Iterator[_Read]:
         for record in found:
             place = f"{name}:{record.line}"
             if record.problem:

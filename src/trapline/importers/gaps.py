@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from trapline.importers import operations
 from trapline.importers.history import History
 from trapline.importers.joined import Joined
-from trapline.importers.spans import Said, Span
+from trapline.importers.losses import NO_CALL
+from trapline.importers.spans import Span
 from trapline.trace.events import CallResult, Retrieved
-from trapline.trace.text import CUT_MARKS, CUT_OFF, is_cut
+from trapline.trace.text import CUT_MARKS, CUT_OFF, is_cut_result
 from trapline.trace.traces import Missing
 
 Enclosing = dict[str, Span | None]
@@ -23,9 +24,12 @@ def missing_evidence(
     history: History, working: list[Span], spans: list[Span], enclosing: Enclosing
 ) -> Iterator[Missing]:
     noted = [missing for span in spans for missing in span.missing]
-    yield from noted
     models = [span for span in working if span.kind in ("model", "conversation")]
+    messages = [message for span in models for message in span.heard + span.said]
     blank = [span for span in models if _is_blank(span) and not span.missing]
+    # A reply that is blank lacks its calls for that reason.
+    noted += [message.lost for message in messages if message.lost and not (blank and message.lost == NO_CALL)]
+    yield from noted
     if blank:
         yield Missing("the content of messages was not recorded", blank[0].capture or _RECORD_CONTENT)
     # One cause is named, and not each of its effects.
@@ -36,6 +40,14 @@ def missing_evidence(
         yield Missing("it holds no model call", "Instrument the model's client too. " + _EXPORT_ALL)
     elif not history.has_user_turn and not any(message.role == "system" for message in models[0].heard):
         yield Missing("it holds no message of the user", "Record the conversation from its start.")
+    if whole and not any(message.role == "assistant" for message in messages):
+        yield Missing("it holds no reply of the model", "Save the conversation once it has ended, with its replies.")
+    if any(span.stops_for_call and not any(message.proposals for message in span.said) for span in models):
+        yield NO_CALL
+    if len(spans) > 1 and _has_lost_parent(working, spans):
+        yield Missing("a span that others ran within is not there", _EXPORT_ALL + " Filter none out.")
+    if history.calls.is_out_of_order:
+        yield Missing("the model call that asked for a tool is not there, so the order of calls is lost", _EXPORT_ALL)
     within = {name for name, outer in enclosing.items() if outer}
     replies = {span.reply_id for span in models}
     if history.has_orphan_result or any(
@@ -48,7 +60,7 @@ def missing_evidence(
         yield Missing("it continues a conversation whose history the provider holds", _SCAN_ITEMS)
     if history.has_unplaced_turn:
         yield Missing("the agent's transcript has turns that no model call holds", _EXPORT_ALL)
-    if any(message.text.endswith(CUT_MARKS) for span in models for message in span.heard + span.said):
+    if [message for message in messages if message.text.endswith(CUT_MARKS)]:
         yield Missing("a message is cut off", CUT_OFF.fix)
     if models and any(joined.id and not joined.proposal for joined in history.calls.all):
         yield Missing("a tool ran, and the reply that asked for it is not there", _EXPORT_ALL)
@@ -66,18 +78,33 @@ def missing_evidence(
         yield Missing("it ends before the model's reply to the last result", _EXPORT_ALL)
 
 
+def _has_lost_parent(working: list[Span], spans: list[Span]) -> bool:
+    """The lost span may have been a tool's. With no root, the parent is taken for a caller in another service."""
+    if not any(span.name and not span.parent for span in spans):
+        return False
+    parents = {span.id: span.parent for span in spans}
+    seen: set[str] = {""}
+    for span in working:
+        name = span.parent
+        while name not in seen:
+            if name not in parents:
+                return True
+            seen.add(name)
+            name = parents[name]
+    return False
+
+
 def _lacks_documents(span: Span) -> bool:
     """Without their text, they cannot be told from the user's words in the prompt that they were pasted into."""
     return span.output is not None and any("text" not in item for item in operations.documents(span.output))
 
 
 def _is_blank(span: Span) -> bool:
-    def hides(message: Said) -> bool:
-        return message.withheld and message.role != "tool"  # The tool's own span may have its result.
-
+    # A tool's own span may have its result.
+    hides = [message for message in span.heard + span.said if message.withheld and message.role != "tool"]
     if span.kind == "conversation":
-        return any(map(hides, span.heard))
-    return not span.heard or (not span.said and span.error is None) or any(map(hides, (*span.heard, *span.said)))
+        return bool(hides)
+    return not span.heard or (not span.said and span.error is None) or bool(hides)
 
 
 def _missing_of_call(history: History, joined: Joined, fix: str) -> Iterator[Missing]:
@@ -88,7 +115,7 @@ def _missing_of_call(history: History, joined: Joined, fix: str) -> Iterator[Mis
         yield Missing("a call does not name its tool", _RECORD_CONTENT)
     elif joined.result is None:
         yield Missing(f"a call of {tool} has no result", fix)
-    elif is_cut(joined.result.value, expect_json=False):
+    elif is_cut_result(joined.result.value):
         yield CUT_OFF
     for value in joined.call.args.values():
         if type(value) is str and value.endswith(CUT_MARKS):

@@ -51,6 +51,7 @@ class History:
             if message.role == "assistant" and message.proposals and not is_first:
                 if fresh := self.unknown_calls(message, met):
                     self._reply(span, Said("assistant", message.text, proposals=fresh), aside)
+                    self.calls.note_late(fresh)
                 continue
             key = (message.role, message.call_id, message.text)
             met[key] += 1

@@ -6,6 +6,7 @@ Providers' formats go through the same code as in the gateway.
 from itertools import groupby
 from typing import Any
 
+from trapline.importers.losses import CALL_LISTS, PRINTED, RESULT_NAMES, is_printed, stored_content, with_losses
 from trapline.importers.results import TEXT_BLOCKS, only_resembles_blocks, result_text
 from trapline.importers.schemas import tool_specs
 from trapline.importers.spans import Said, first_text, text_of
@@ -16,7 +17,7 @@ from trapline.protocols.openai_chat import OpenAIChat, spoken
 from trapline.protocols.openai_responses import OpenAIResponses
 from trapline.protocols.wire import Json, Wire, content_text, proposal
 from trapline.trace.events import ModelReply, Proposal
-from trapline.trace.text import MASK
+from trapline.trace.text import MASK, decoded
 from trapline.trace.values import as_text, parse_json
 
 CHAT, RESPONSES, ANTHROPIC = OpenAIChat(), OpenAIResponses(), AnthropicMessages()
@@ -29,6 +30,7 @@ _ROLES = {
     "model": "assistant",
     "ipython": "tool",
 }
+_SPEAKERS = {role: spoken(role, "").role for role in _ROLES.values()}
 _ITEM_ENDS = ("_call", "_output", "_request", "_response", "_list_tools", "reasoning", "item_reference", "compaction")
 _CALL_PARTS = ("tool_call", "tool-call", "tool_call_chunk")
 _RESULT_PARTS = ("tool_call_response", "tool-return", "tool-result", "server_tool_result")
@@ -36,6 +38,7 @@ _RESULT_FIELDS = ("response", "result", "content", "output", "server_tool_call_r
 _GEMINI_CODE = "code_execution"
 _MEDIA_PARTS = ("blob", "uri", "file", "binary", "image", "image_url", "audio")
 _THOUGHT_PARTS = ("reasoning", "reasoning_content", "thinking", "redacted_thinking")
+_PLAIN_FIELDS = frozenset({"role", "content", "name", "tool_calls", "tool_call_id"})
 
 
 class UnknownForm(ValueError):
@@ -54,24 +57,44 @@ def is_message(item: Any) -> bool:
 
 
 def read_message(item: Any) -> list[Said]:
-    if isinstance(item, str):
-        return [Said("user", item, withheld=item == MASK)]
     if not isinstance(item, dict):
-        raise UnknownForm("a message is no object")
+        return _bare(item)
     if "role" in item:
         if (role := _role(item["role"])) is None:
             raise UnknownForm(f"a message has the role {as_text(item['role']):.40}")
-        return _with_role(role, item)
+        return _checked(role, item)
     if "parts" in item:
-        return _pydantic_ai(item)
+        return with_losses(_pydantic_ai(item), "assistant" if item.get("kind") == "response" else "user", item)
     if "lc" in item and "kwargs" in item:
         return read_message({"type": item["id"][-1], **item["kwargs"]})
     kind = str(item.get("type"))
     if role := _role(kind):
-        return _with_role(role, item.get("data") or item)
+        return _checked(role, item.get("data") or item)
     if kind.endswith(_ITEM_ENDS):
         return _responses_item(kind, item)
     raise UnknownForm("a message has no role")
+
+
+def _bare(item: Any) -> list[Said]:
+    if not isinstance(item, str):
+        raise UnknownForm("a message is no object")
+    if is_printed(item):
+        return [Said("assistant", lost=PRINTED)]
+    if is_message(message := decoded(item)) and "role" in message:
+        return read_message(message)
+    return [Said("user", item, withheld=item == MASK)]
+
+
+def _checked(role: str, item: Json) -> list[Said]:
+    content, lost = item.get("content"), None
+    if role != "tool" and role != "function" and content:
+        blocks, lost = stored_content(role, content)
+        item = item | {"content": blocks} if blocks else item
+    messages = _with_role(role, item)
+    if lost:
+        messages.append(Said("assistant", lost=lost))
+    is_plain = item.keys() <= _PLAIN_FIELDS and (role == "assistant" or "tool_calls" not in item)
+    return messages if is_plain else with_losses(messages, role, item)
 
 
 def _role(name: Any) -> str | None:
@@ -88,20 +111,44 @@ def _with_role(role: str, item: Json) -> list[Said]:
     content = item.get("content")
     if parts := item.get("parts"):
         if "type" in parts[0]:
-            return _parts(role, parts)
+            return _with_listed(_parts(role, parts), item)
         if role == "assistant":
-            return _gemini_reply(parts)
+            return _with_listed(_gemini_reply(parts), item)
         return _heard(GEMINI, item)
     if isinstance(content, list) and (said := _blocks(role, content, item)) is not None:
-        return said
+        return _with_listed(said, item)
     if role == "assistant":
-        return [_assistant(item)]
+        return [_assistant(item)] if item.keys() <= _PLAIN_FIELDS else _with_listed([_assistant(item)], item)
     if role in ("tool", "function"):
-        tool = first_text(item, "name")
-        call_id = first_text(item, "tool_call_id", "id") if role == "tool" else tool
+        tool = first_text(item, *RESULT_NAMES)
+        call_id = first_text(item, "tool_call_id", "toolCallId", "id") if role == "tool" else tool
         withheld = content is None or content == MASK
         return [Said("tool", result_text(content), call_id, tool, item.get("status") == "error", withheld=withheld)]
-    return [Said(spoken(role, "").role, content_text(content), withheld=content is None or content == MASK)]
+    return [Said(_SPEAKERS[role], content_text(content), withheld=content is None or content == MASK)]
+
+
+def _with_listed(messages: list[Said], item: Json) -> list[Said]:
+    """Add the calls that are listed beside the content, unless it holds them too."""
+    for name in CALL_LISTS:
+        if not (calls := item.get(name)) or (name == "tool_calls" and any(said.proposals for said in messages)):
+            continue
+        held = [call for message in messages for call in message.proposals]
+        if fresh := [call for call in decoded(calls) if _call(call) not in held]:
+            # Words beside calls that have their results came after them.
+            more = read_calls(fresh)
+            messages = [*more, *messages] if len(more) > 1 else [*messages, *more]
+    return messages
+
+
+def read_calls(calls: list[Json]) -> list[Said]:
+    """Some forms keep each call's result in the call."""
+    proposals = list(map(_call, calls))
+    results = (
+        Said("tool", result_text(call[name]), made.id, made.tool)
+        for call, made in zip(calls, proposals, strict=True)
+        if (name := "result" if "result" in call else "output") in call
+    )
+    return [Said("assistant", proposals=proposals), *results]
 
 
 def _blocks(role: str, blocks: list[Any], item: Json) -> list[Said] | None:
@@ -178,13 +225,19 @@ def _heard(wire: Wire, item: Json) -> list[Said]:
 
 
 def _assistant(item: Json) -> Said:
-    extra = item.get("additional_kwargs") or {}
-    calls = [*(item.get("tool_calls") or ()), *(item.get("invalid_tool_calls") or ())] or extra.get("tool_calls") or ()
-    said = from_reply(CHAT.parse({"choices": [{"message": {**extra, **item, "tool_calls": None}}]}))
+    calls = item.get("tool_calls") or ()
+    if item.keys() <= _PLAIN_FIELDS:
+        said = Said("assistant", content_text(item.get("content") or None))
+    else:
+        extra = item.get("additional_kwargs") or {}
+        calls = [*calls, *(item.get("invalid_tool_calls") or ())] or extra.get("tool_calls") or ()
+        said = from_reply(CHAT.parse({"choices": [{"message": {**extra, **item, "tool_calls": None}}]}))
+        if isinstance(audio := item.get("audio") or extra.get("audio"), dict):
+            said.text = content_text([said.text, audio.get("transcript")])
     said.proposals += map(_call, calls)
-    if isinstance(audio := item.get("audio") or extra.get("audio"), dict):
-        said.text = content_text([said.text, audio.get("transcript")])
-    said.withheld = said.text == MASK or not (said.proposals or "content" in item or said.reasoning)
+    said.withheld = said.text == MASK or not (
+        "content" in item or said.proposals or said.reasoning or any(map(item.get, CALL_LISTS))
+    )
     return said
 
 
@@ -212,15 +265,18 @@ def _parts(role: str, parts: list[Any]) -> list[Said]:
 
     def speaker() -> Said:
         if not messages or messages[-1].role == "tool":
-            messages.append(Said(spoken(role, "").role))
+            messages.append(Said(_SPEAKERS[role]))
         return messages[-1]
 
-    for part in ({"type": "text", "text": part} if isinstance(part, str) else part for part in parts):
+    typed: list[Json] = [{"type": "text", "text": part} if isinstance(part, str) else part for part in parts]
+    for part in typed:
         kind = _part_kind(part).removeprefix("builtin-")
         if kind.endswith(_RESULT_PARTS) or kind == "retry-prompt":
             messages.append(_result_part(kind, part))
         elif kind.endswith(_CALL_PARTS) or kind == "function_call":
             speaker().proposals.append(_call(part))
+        elif kind == "tool-invocation":
+            messages += read_calls([part["toolInvocation"]])
         elif kind in _THOUGHT_PARTS:
             thoughts = (part.get(name) for name in ("content", *_THOUGHT_PARTS, "text", "summary"))
             speaker().reasoning += content_text(next(filter(None, thoughts), None))
@@ -233,6 +289,8 @@ def _parts(role: str, parts: list[Any]) -> list[Said]:
         else:
             is_text = kind in TEXT_BLOCKS
             content = part.get("content", part.get("text")) if is_text else part
+            if kind == "step-start":
+                continue
             said = speaker()
             text = first_text(part, "transcript") or (f"[{kind}]" if kind in _MEDIA_PARTS else content_text(content))
             said.text = f"{said.text}\n{text}" if said.text and text else said.text or text

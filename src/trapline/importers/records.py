@@ -26,6 +26,11 @@ _TOO_LARGE = (
     "for a list, jq -c '.[]' does that"
 )
 _TOO_DEEP = f"the record is nested more than {MAX_NESTING} levels deep. Remove it"
+PREFIXED = "the JSON has a logger's text before it. Log the JSON alone, or cut that text with sed 's/^[^{]*//'"
+_LOG_LINE = re.compile(
+    rb"""(?=[^{"]{0,200}?(?:\d{4}[-/]\d\d[-/]\d\d|\d\d:\d\d:\d\d|\b(?:INFO|DEBUG|TRACE|WARN|WARNING|ERROR)\b))"""
+    rb"""[^{"]{1,400}\{.*?["'](?:messages|role|contents|resourceSpans)["']\s*:"""
+)
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f]")
 _OPENERS, _GOES_ON = (b"{", b"["), (b",", b"[", b":")
 _decode_all = msgspec.json.Decoder().decode_lines
@@ -147,6 +152,9 @@ def _json(stream: IO[bytes]) -> Iterator[Record]:
                 continue
             except ValueError:
                 pass
+        if b"{" in line and _LOG_LINE.match(line) and not is_long:
+            yield Record(number, problem=PREFIXED)
+            continue
         if not first:
             first, held = number, bytearray()
         last = line[-80:]

@@ -13,7 +13,12 @@ from trapline.trace.values import as_text
 
 Kind = Literal["", "model", "tool", "retrieval", "memory", "agent", "conversation"]
 
-_CONVERSATION_NAMES = ("conversation_id", "session_id", "thread_id", "conversationId", "sessionId", "threadId")
+_CONVERSATION_NAMES = tuple(
+    f"{name}{ending}"
+    for ending in ("_id", "Id", "ID")
+    for name in ("conversation", "session", "thread", "chat", "dialog", "dialogue", "conv")
+)
+_ANY_CONVERSATION_NAME = frozenset(_CONVERSATION_NAMES)
 _USER_NAMES = ("user_id", "userId")
 
 
@@ -31,6 +36,8 @@ class Said(Struct, omit_defaults=True, gc=False):
     """The source shows that there was content, and did not keep it."""
     tools: tuple[ToolSpec, ...] = ()
     """Those that the provider fetched from a server, and showed to the model."""
+    lost: Missing | None = None
+    """What the message held, or shows that it should hold, and was not read."""
 
 
 class Logged(Struct, omit_defaults=True, gc=False):
@@ -76,6 +83,10 @@ class Span(Struct, omit_defaults=True):
     """The id to show, where `trace` had to be made up."""
     local: bool = False
     """`trace` is unique within one file only."""
+    concerns_file: bool = False
+    """This is no span: its `missing` holds for each conversation in lines whose `trace` begins with this one's."""
+    stops_for_call: bool = False
+    """The model's reason to stop was a call."""
     reply_id: str = ""
     previous_reply: str = ""
     has_hosted_history: bool = False
@@ -90,11 +101,16 @@ class Span(Struct, omit_defaults=True):
     problem: str = ""
     """This is no span, but an item of a batch that could not be read."""
 
+    @property
+    def is_lines(self) -> bool:
+        """Whether it is part of a conversation that has a message on each line."""
+        return self.local and self.kind == "conversation"
+
     def describe(self, metadata: Any) -> "Span":
         """Take in the application's own labels, which is where many put their conversation and user ids."""
         if isinstance(metadata, dict) and metadata:
             self.metadata = self.metadata | metadata
-            self.conversation = self.conversation or first_text(metadata, *_CONVERSATION_NAMES)
+            self.conversation = self.conversation or conversation_in(metadata)
             self.user = self.user or first_text(metadata, *_USER_NAMES)
         return self
 
@@ -129,8 +145,14 @@ def text_of(value: Any) -> str:
 def first_text(holder: dict[str, Any], *names: str) -> str:
     for name in names:
         if (value := holder.get(name)) is not None and value != "":
-            return as_text(value)
+            return value if type(value) is str else as_text(value)
     return ""
+
+
+def conversation_in(fields: Any) -> str:
+    if not isinstance(fields, dict) or _ANY_CONVERSATION_NAME.isdisjoint(fields):
+        return ""
+    return first_text(fields, *_CONVERSATION_NAMES)
 
 
 def seconds(moment: Any) -> float:

@@ -10,16 +10,25 @@ import msgspec
 from trapline.importers.assembly import prepared
 from trapline.importers.files import FAULTS, malformed
 from trapline.importers.links import Owner, links, lone_call, put_in_order
-from trapline.importers.spans import Span
+from trapline.importers.records import MAX_RECORD_BYTES
+from trapline.importers.spans import Span, merged
+from trapline.trace.traces import Missing
 
 _encode = msgspec.json.Encoder().encode
 _decode = msgspec.json.Decoder(Span).decode
+
+MAX_MESSAGES = 100_000
+_TOO_LONG = (
+    f"the lines from here on make one trace of over {MAX_MESSAGES:,} messages or {MAX_RECORD_BYTES // 2**20} MiB, "
+    "which is left out. Give each line a conversation_id, or split the file"
+)
 
 _SAME_OWNER = "user = ?3 AND conversation = ?4"
 _NO_OTHER_OWNER = "(?3 = '' OR user IN ('', ?3)) AND (?4 = '' OR conversation IN ('', ?4))"
 _SCHEMA = """
 PRAGMA journal_mode = OFF;
 CREATE TABLE traces (number INTEGER PRIMARY KEY, trace TEXT UNIQUE, place TEXT);
+CREATE TABLE sizes (trace TEXT PRIMARY KEY, messages INTEGER, bytes INTEGER) WITHOUT ROWID;
 CREATE TABLE parts (trace TEXT, span TEXT, data BLOB);
 CREATE INDEX parts_by_trace ON parts (trace);
 CREATE TABLE calls (
@@ -45,6 +54,8 @@ class Spool:
 
     def __init__(self, problem: Callable[[str], None]) -> None:
         self._problem = problem
+        self._of_files: dict[str, list[Missing]] = {}
+        self._refused: set[str] = set()
         self._db = sqlite3.connect("")
         self._db.executescript(_SCHEMA)
 
@@ -52,9 +63,29 @@ class Spool:
         self._db.close()
 
     def add(self, place: str, spans: list[Span]) -> None:
+        if spans[0].concerns_file:
+            self._of_files[spans[0].trace] = spans[0].missing
+            return
+        if spans[0].trace in self._refused:
+            return
         traces = dict.fromkeys(span.trace for span in spans)
         self._db.executemany("INSERT OR IGNORE INTO traces VALUES (NULL, ?, ?)", [(trace, place) for trace in traces])
-        self._db.executemany("INSERT INTO parts VALUES (?, ?, ?)", [(s.trace, s.id, _encode(s)) for s in spans])
+        rows = [(span.trace, span.id, _encode(span)) for span in spans]
+        self._db.executemany("INSERT INTO parts VALUES (?, ?, ?)", rows)
+        if spans[0].is_lines:
+            self._weigh(spans[0].trace, len(spans[0].logged), len(rows[0][2]))
+
+    def _weigh(self, trace: str, messages: int, size: int) -> None:
+        """A trace is judged in memory, and a file of lines that name no conversation is one trace, however long."""
+        db = self._db
+        before = db.execute("SELECT messages, bytes FROM sizes WHERE trace = ?", (trace,)).fetchone() or (0, 0)
+        messages, size = messages + before[0], size + before[1]
+        db.execute("REPLACE INTO sizes VALUES (?, ?, ?)", (trace, messages, size))
+        if messages > MAX_MESSAGES or size > MAX_RECORD_BYTES:
+            (place,) = db.execute("SELECT place FROM traces WHERE trace = ?", (trace,)).fetchone()
+            db.execute("DELETE FROM parts WHERE trace = ?", (trace,))
+            self._refused.add(trace)
+            self._problem(f"{place}: {_TOO_LONG}.")
 
     def groups(self) -> Iterator[Group]:
         """In the order of their first spans, with conversations of single model calls last."""
@@ -64,7 +95,9 @@ class Spool:
         )
         for (trace, place), parts in groupby(rows, lambda row: row[:2]):
             try:
-                spans = prepared([_decode(part[2]) for part in parts])
+                spans = prepared(merged(_decode(part[2]) for part in parts))
+                for start, missing in self._of_files.items() if spans[0].is_lines else ():
+                    spans[0].missing += missing if trace.startswith(start) else ()
                 if call := lone_call(spans):
                     self._add_call(place, call)
                     continue

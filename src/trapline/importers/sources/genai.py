@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from trapline.importers.losses import is_call_stop
 from trapline.importers.messages import CHAT, read_message
 from trapline.importers.schemas import tool_specs
 from trapline.importers.sources.flattened import listed
@@ -111,6 +112,7 @@ def _settings(span: Span, attributes: dict[str, Any]) -> None:
     span.reply_id = first_text(attributes, "gen_ai.response.id")
     span.previous_reply = first_text(attributes, "gen_ai.request.previous_response.id")
     span.sampling = CHAT.sampling({key.removeprefix("gen_ai.request."): value for key, value in attributes.items()})
+    span.stops_for_call = is_call_stop(attributes.get("gen_ai.response.finish_reasons"))
     emitter = ""
     if "model_request_parameters" in attributes:
         emitter = "pydantic"
@@ -128,6 +130,10 @@ def _flat_messages(span: Span, attributes: dict[str, Any], prefix: str) -> list[
     for message in messages:
         message.setdefault("role", "assistant" if prefix.endswith("completion") else "user")
         message["tool_calls"] = [{"arguments": "", **call} for call in listed(span, message, "tool_calls")]
+        if name := message.get("function_call.name"):
+            message["function_call"] = {"name": name, "arguments": message.get("function_call.arguments")}
+        for key in [key for key in message if key.startswith(("tool_calls.", "function_call."))]:
+            del message[key]
         # A list of content blocks is recorded as JSON.
         blocks = decoded(message.get("content")) if message["role"] != "tool" else None
         if isinstance(blocks, list) and all(isinstance(block, dict) and "type" in block for block in blocks):
@@ -152,7 +158,8 @@ def from_event(span: Span, name: str, time: int, attributes: dict[str, Any], bod
             return True
         if name == "gen_ai.choice":
             inner = decoded(body.get("message"))
-            body = {"tool_calls": body.get("tool_calls"), **(inner if isinstance(inner, dict) else {"content": inner})}
+            outer = {name: body.get(name) for name in ("tool_calls", "finish_reason")}
+            body = {**outer, **(inner if isinstance(inner, dict) else {"content": inner})}
         message = {**body, "role": _MESSAGE_EVENTS.get(name, "assistant")}
         span.logged += [Logged(time, said, name == "gen_ai.choice") for said in read_message(message)]
         span.source, span.capture = span.source or _SOURCE, span.capture or _CAPTURES[""]

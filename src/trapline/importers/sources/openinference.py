@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from trapline.importers.losses import is_call_stop
 from trapline.importers.messages import CHAT
 from trapline.importers.schemas import tool_specs
 from trapline.importers.sources.flattened import listed
@@ -42,6 +43,7 @@ def _value(span: Span, attributes: dict[str, Any], side: str) -> Any:
 
 def _model(span: Span, attributes: dict[str, Any]) -> None:
     span.model = first_text(attributes, "llm.model_name")
+    span.stops_for_call = is_call_stop(attributes.get("llm.finish_reason"))
     span.tools = tool_specs([tool.get("tool.json_schema") for tool in listed(span, attributes, "llm.tools")])
     if isinstance(settings := decoded(attributes.get("llm.invocation_parameters")), dict):
         span.tools, span.sampling = span.tools or tool_specs(settings.get("tools")), CHAT.sampling(settings)

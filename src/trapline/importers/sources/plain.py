@@ -2,16 +2,17 @@
 
 from typing import Any
 
+from trapline.importers.beside import add_calls_beside
 from trapline.importers.exchanges import MESSAGE_FIELDS
 from trapline.importers.messages import is_message, read_message
-from trapline.importers.spans import Logged, Span, first_text, seconds, text_of
+from trapline.importers.spans import Logged, Span, conversation_in, first_text, seconds, text_of
 from trapline.trace.text import CUT_OFF, decoded, is_cut
 from trapline.trace.traces import Feedback
 from trapline.trace.values import digest, strings
 
 _SOURCE = "messages"
 _LIST_FIELDS = ("messages", "contents", "input", "history", "conversation", "items")
-_REPLY_FIELDS = ("response", "output", "choices", "candidates")
+_REPLY_FIELDS = ("response", "output", "choices", "candidates", "completion")
 _KNOWN_FIELDS = frozenset(
     {*MESSAGE_FIELDS, *_LIST_FIELDS, "id", "tools", "model", "system", "instructions", "feedback"}
 )
@@ -31,7 +32,7 @@ def read(record: Any) -> list[Span] | None:
             return [_conversation(record, name, messages)]
     if is_message(record):
         # One message on each line.
-        conversation = Span("", "").describe(record).conversation
+        conversation = conversation_in(record) or conversation_in(record.get("metadata"))
         logged = [Logged(0, message) for message in read_message(record)]
         span = Span(conversation, "log", "conversation", _SOURCE, logged=logged, local=True, trace_name=conversation)
         span.conversation = conversation
@@ -42,7 +43,7 @@ def read(record: Any) -> list[Span] | None:
 def _conversation(record: dict[str, Any], field: str, messages: list[Any]) -> Span:
     span = Span("", "", "conversation", _SOURCE, trace_name=first_text(record, "id", "trace_id"))
     if record.keys() <= {"id", "messages"}:
-        span.input = {"messages": messages}
+        span.input = messages
         return span
     replies = [
         {name: record[name]} if name == "candidates" else record[name] for name in _REPLY_FIELDS if record.get(name)
@@ -83,6 +84,7 @@ def _call(record: dict[str, Any]) -> Span:
 
 def _described(span: Span, record: dict[str, Any], content: tuple[str, ...]) -> Span:
     rest = {name: value for name, value in record.items() if name not in _KNOWN_FIELDS and name not in content}
+    add_calls_beside(span, record, record.keys() - rest.keys())
     if isinstance(rest.get("metadata"), dict):
         span.describe(rest.pop("metadata"))
     span.describe(rest)
