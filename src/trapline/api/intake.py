@@ -37,6 +37,11 @@ class _Ready:
     label: Label | None = None
 
 
+def _was_decoded(label: Label, original: Trace) -> bool:
+    """A trace that redaction has changed comes back decoded from its JSON, with events of its own."""
+    return bool(original.events) and label[0].trace.events[0] is not original.events[0]
+
+
 class Intake:
     def __init__(
         self, labeller: Labeller, inbox: Inbox | None, problem: Callable[[str], None], recall: int = 0
@@ -106,7 +111,7 @@ class Intake:
             try:
                 if ready.trace:
                     label = self._hiding.label(ready.trace, ready.group.place)
-                    ready.label = checked(label) if self._inbox else label
+                    ready.label = checked(label) if self._inbox and not _was_decoded(label, ready.trace) else label
             except (RecursionError, msgspec.ValidationError) as error:
                 self._problem(f"{ready.group.place}: {malformed(error)}.")
                 ready.pieces = []

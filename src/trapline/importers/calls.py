@@ -1,6 +1,6 @@
 """Joining what a trace says of each tool call: the model's proposal, the tool's span, and the result."""
 
-from collections import Counter, defaultdict, deque
+from collections import defaultdict, deque
 from collections.abc import Hashable, Iterator
 from typing import Any
 
@@ -16,7 +16,7 @@ class Calls:
         self.all: list[Joined] = []
         self.is_out_of_order = False
         self._events = events
-        self._unread: dict[str, deque[Joined]] = {}
+        self._unread: defaultdict[str, deque[Joined]] = defaultdict(deque)
         self._unread_in_order: dict[Joined, None] = {}
         self._unspanned: list[Joined] = []
         self._unspanned_by_tool: defaultdict[str, Waiting] = defaultdict(Waiting)
@@ -35,24 +35,24 @@ class Calls:
             joined = self._add(proposal.id, proposal.tool, arguments_of(proposal), proposal.args is not None)
             self._unspanned.append(joined)
         joined.proposal, joined.reply = proposal, reply
-        self._unread.setdefault(proposal.id, deque()).append(joined)
+        self._unread[proposal.id].append(joined)
         self._unread_in_order[joined] = None
         self._unindexed.append(joined)
 
     def _add(self, call_id: str, tool: str, args: dict[str, Any], has_arguments: bool) -> Joined:
-        joined = Joined(Call(len(self.all), tool, args), call_id, has_arguments=has_arguments)
+        joined = Joined(Call(len(self.all), tool, args), call_id, None, None, has_arguments)
         self.all.append(joined)
         self._events.append(joined.call)
         return joined
 
-    def recall(self, proposal: Proposal, met: Counter[Hashable]) -> Joined | None:
+    def recall(self, proposal: Proposal, met: dict[Hashable, int]) -> Joined | None:
         """The earlier call that a proposal in a request's history repeats. `met` counts those of this history."""
         for joined in self._unindexed:
             for key in _keys(joined.proposal) if joined.proposal else ():
                 self._proposed.setdefault(key, []).append(joined)
         self._unindexed.clear()
         keys = list(_keys(proposal))
-        met.update(keys)
+        met.update({key: met.get(key, 0) + 1 for key in keys})
         for key in keys:
             if met[key] <= len(earlier := self._proposed.get(key, ())):
                 joined = earlier[met[key] - 1]
@@ -60,7 +60,7 @@ class Calls:
                     continue
                 joined.fill(proposal.args)
                 if proposal.id != joined.id and not joined.was_read:
-                    self._unread.setdefault(proposal.id, deque()).append(joined)
+                    self._unread[proposal.id].append(joined)
                 return joined
         return None
 

@@ -40,15 +40,17 @@ def _move_turns_to_input(span: Span) -> None:
 
 def _read(span: Span, items: Iterator[Any]) -> list[Said]:
     """What cannot be read makes the trace incomplete, and the other messages still count."""
-    messages: list[Said] = []
+    found: list[Said] = []
     try:
         for item in items:
             try:
-                add_messages(messages, read_message(item))
+                found += read_message(item)
             except UNREADABLE as error:
                 _note_unreadable(span, error)
     except UNREADABLE as error:
         _note_unreadable(span, error)
+    messages: list[Said] = []
+    add_messages(messages, found)
     return messages
 
 

@@ -40,7 +40,7 @@ def missing_evidence(
         yield Missing("it holds no model call", "Instrument the model's client too. " + _EXPORT_ALL)
     elif not history.has_user_turn and not any(message.role == "system" for message in models[0].heard):
         yield Missing("it holds no message of the user", "Record the conversation from its start.")
-    if whole and not any(message.role == "assistant" for message in messages):
+    if whole and "assistant" not in [message.role for message in messages]:
         yield Missing("it holds no reply of the model", "Save the conversation once it has ended, with its replies.")
     if any(span.stops_for_call and not any(message.proposals for message in span.said) for span in models):
         yield NO_CALL
@@ -107,10 +107,13 @@ def _is_blank(span: Span) -> bool:
     return not span.heard or (not span.said and span.error is None) or bool(hides)
 
 
+def _needs_arguments(history: History, tool: str) -> bool:
+    schema = history.tools[tool].parameters if tool in history.tools else None
+    return isinstance(schema, dict) and bool(schema.get("required"))
+
+
 def _missing_of_call(history: History, joined: Joined, fix: str) -> Iterator[Missing]:
     tool = joined.call.tool
-    schema = history.tools[tool].parameters if tool in history.tools else None
-    needs_arguments = isinstance(schema, dict) and schema.get("required")
     if not tool:
         yield Missing("a call does not name its tool", _RECORD_CONTENT)
     elif joined.result is None:
@@ -124,5 +127,5 @@ def _missing_of_call(history: History, joined: Joined, fix: str) -> Iterator[Mis
         yield Missing(f"the arguments of a call of {tool} are cut off, or are no JSON object", CUT_OFF.fix)
     elif not joined.has_arguments and joined.proposal:
         yield Missing(f"a call of {tool} has no arguments", _RECORD_CONTENT)
-    elif not joined.call.args and needs_arguments and not (joined.result and joined.result.error):
+    elif not joined.call.args and _needs_arguments(history, tool) and not (joined.result and joined.result.error):
         yield Missing(f"a call of {tool} has none of its arguments", "Upgrade the instrumentation of streams.")

@@ -1,6 +1,5 @@
 """Folding the messages of a trace's model calls into events, so that each is there once."""
 
-from collections import Counter
 from collections.abc import Hashable
 
 from trapline.importers.calls import Calls
@@ -28,7 +27,7 @@ class History:
         self.has_unplaced_turn = False
         self._source = source
         self._on_offer: list[ToolSpec] = []
-        self._seen: Counter[Hashable] = Counter()
+        self._seen: dict[Hashable, int] = {}
         self._unsent: list[Message] = []
         self._offered: list[ToolSpec] = []
         self._model = ""
@@ -38,50 +37,55 @@ class History:
 
     def add(self, span: Span, *, aside: bool) -> None:
         """A model call. If it is `aside`, its user is no person but the application or another agent."""
-        has_past = any(message.role == "assistant" for message in span.heard)
-        system = next((message.text for message in span.heard if message.role == "system"), self._system)
+        roles, seen = [message.role for message in span.heard], self._seen
+        has_past = "assistant" in roles
+        system = span.heard[roles.index("system")].text if "system" in roles else self._system
         # A later call with a prompt of its own is a step in a chain, and its input is not the user's.
         from_user = not aside and (has_past or system == self._system or not self.has_user_turn)
         self._system = self._system if aside else system
-        met: Counter[Hashable] = Counter()
-        is_first = not self._seen and not self.calls.all
+        met: dict[Hashable, int] = {}
+        is_first = not seen and not self.calls.all
         listed = [message.tools for message in span.heard + span.said if message.tools]
         self._on_offer = [*span.tools, *(tool for tools in listed for tool in tools)] if listed else span.tools
         for message in span.heard:
-            if message.role == "assistant" and message.proposals and not is_first:
+            role = message.role
+            if not is_first and role == "assistant" and message.proposals:
                 if fresh := self.unknown_calls(message, met):
                     self._reply(span, Said("assistant", message.text, proposals=fresh), aside)
                     self.calls.note_late(fresh)
                 continue
-            key = (message.role, message.call_id, message.text)
-            met[key] += 1
-            is_new = met[key] > self._seen[key]
-            if is_new:
-                self._seen[key] += 1
-            if message.role == "tool":
+            key = (role, message.call_id, message.text)
+            met[key] = count = met.get(key, 0) + 1
+            if is_new := count > seen.get(key, 0):
+                seen[key] = count
+            if role == "tool":
                 if is_new or not has_past:
                     self._result(message, is_new)
-            elif is_new or ((span.previous_reply or span.has_hosted_history) and message.role == "user"):
+            elif is_new or ((span.previous_reply or span.has_hosted_history) and role == "user"):
                 self._spoken(span, message, from_user, aside)
         for message in span.said:
             if message.role == "tool":
-                self._seen["tool", message.call_id, message.text] += 1
+                self._see("tool", message.call_id, message.text)
                 self._result(message, is_new=True)
             # Two instrumentations may each record the same call.
             elif message.role == "assistant" and not _same(message, self._last_reply):
-                self._seen["assistant", "", message.text] += not message.proposals
+                if not message.proposals:
+                    self._see("assistant", "", message.text)
                 self._reply(span, message, aside)
         if span.error is not None and not span.said:
             self.events.append(ModelFailure(self._request(span, aside), span.error))
         elif self._unsent or (listed and self._on_offer != self._offered):
             self._request(span, aside)
 
-    def unknown_calls(self, message: Said, met: Counter[Hashable]) -> list[Proposal]:
+    def _see(self, *key: str) -> None:
+        self._seen[key] = self._seen.get(key, 0) + 1
+
+    def unknown_calls(self, message: Said, met: dict[Hashable, int]) -> list[Proposal]:
         """If all are known, words beside them that their first record lacked are added to it."""
         known = [self.calls.recall(proposal, met) for proposal in message.proposals]
         fresh = [proposal for proposal, joined in zip(message.proposals, known, strict=True) if not joined]
         reply = known[0].reply if known[0] and not fresh else None
-        if reply and message.text not in reply.text and not self._seen["assistant", "", message.text]:
+        if reply and message.text not in reply.text and ("assistant", "", message.text) not in self._seen:
             old, new = "".join(reply.text.split()), "".join(message.text.split())
             if new not in old:
                 reply.text = message.text if old in new else f"{reply.text}\n{message.text}"
@@ -105,7 +109,7 @@ class History:
             if not message.withheld or message.text:
                 self.events.append(UserTurn(message.text))
                 self.has_user_turn, self._last_reply = True, None
-        elif message.text and (message.role == "user" or self._seen["system", "", message.text] == 1):
+        elif message.text and (message.role == "user" or self._seen.get(("system", "", message.text)) == 1):
             self._unsent.append(Message(message.role, message.text))
             self._last_reply = None
 

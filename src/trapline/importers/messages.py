@@ -30,6 +30,7 @@ _ROLES = {
     "model": "assistant",
     "ipython": "tool",
 }
+_RESULT_ROLES = ("tool", "function")
 _SPEAKERS = {role: spoken(role, "").role for role in _ROLES.values()}
 _ITEM_ENDS = ("_call", "_output", "_request", "_response", "_list_tools", "reasoning", "item_reference", "compaction")
 _CALL_PARTS = ("tool_call", "tool-call", "tool_call_chunk")
@@ -60,7 +61,7 @@ def read_message(item: Any) -> list[Said]:
     if not isinstance(item, dict):
         return _bare(item)
     if "role" in item:
-        if (role := _role(item["role"])) is None:
+        if (role := _ROLES.get(item["role"]) or _role(item["role"])) is None:
             raise UnknownForm(f"a message has the role {as_text(item['role']):.40}")
         return _checked(role, item)
     if "parts" in item:
@@ -87,13 +88,16 @@ def _bare(item: Any) -> list[Said]:
 
 def _checked(role: str, item: Json) -> list[Said]:
     content, lost = item.get("content"), None
-    if role != "tool" and role != "function" and content:
+    is_plain = item.keys() <= _PLAIN_FIELDS and (role == "assistant" or "tool_calls" not in item)
+    if content and role not in _RESULT_ROLES:
         blocks, lost = stored_content(role, content)
         item = item | {"content": blocks} if blocks else item
-    messages = _with_role(role, item)
+    if is_plain and type(item.get("content")) is not list:
+        messages = [_assistant(item, is_plain=True) if role == "assistant" else _spoken(role, item)]
+    else:
+        messages = _with_role(role, item)
     if lost:
         messages.append(Said("assistant", lost=lost))
-    is_plain = item.keys() <= _PLAIN_FIELDS and (role == "assistant" or "tool_calls" not in item)
     return messages if is_plain else with_losses(messages, role, item)
 
 
@@ -117,14 +121,18 @@ def _with_role(role: str, item: Json) -> list[Said]:
         return _heard(GEMINI, item)
     if isinstance(content, list) and (said := _blocks(role, content, item)) is not None:
         return _with_listed(said, item)
-    if role == "assistant":
-        return [_assistant(item)] if item.keys() <= _PLAIN_FIELDS else _with_listed([_assistant(item)], item)
-    if role in ("tool", "function"):
+    return _with_listed([_assistant(item)], item) if role == "assistant" else [_spoken(role, item)]
+
+
+def _spoken(role: str, item: Json) -> Said:
+    """A message of text that is not the model's."""
+    content = item.get("content")
+    withheld = content is None or content == MASK
+    if role in _RESULT_ROLES:
         tool = first_text(item, *RESULT_NAMES)
         call_id = first_text(item, "tool_call_id", "toolCallId", "id") if role == "tool" else tool
-        withheld = content is None or content == MASK
-        return [Said("tool", result_text(content), call_id, tool, item.get("status") == "error", withheld=withheld)]
-    return [Said(_SPEAKERS[role], content_text(content), withheld=content is None or content == MASK)]
+        return Said("tool", result_text(content), call_id, tool, item.get("status") == "error", withheld=withheld)
+    return Said(_SPEAKERS[role], content_text(content), withheld=withheld)
 
 
 def _with_listed(messages: list[Said], item: Json) -> list[Said]:
@@ -224,9 +232,9 @@ def _heard(wire: Wire, item: Json) -> list[Said]:
     return [Said(message.role, message.text, text_of(message.call_id)) for message in messages]
 
 
-def _assistant(item: Json) -> Said:
+def _assistant(item: Json, *, is_plain: bool = False) -> Said:
     calls = item.get("tool_calls") or ()
-    if item.keys() <= _PLAIN_FIELDS:
+    if is_plain:
         said = Said("assistant", content_text(item.get("content") or None))
     else:
         extra = item.get("additional_kwargs") or {}
@@ -249,7 +257,7 @@ def _call(call: Json) -> Proposal:
     tool = first_text(inner, "name", "tool_name", "toolName")
     for name in ("arguments", "args", "input"):
         if (arguments := inner.get(name)) is not None:
-            if isinstance(arguments, str) and arguments.startswith('"'):
+            if type(arguments) is str and arguments[:1] == '"':
                 arguments = parse_json(arguments) or arguments  # Some instrumentations encode it twice.
             return proposal(call_id, tool, arguments)
     return Proposal(call_id, tool, {} if any(name in inner for name in ("arguments", "args")) else None)

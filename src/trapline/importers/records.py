@@ -200,7 +200,9 @@ def _values(data: bytes | bytearray) -> list[Any]:
             values = [map_strings(json.loads(data.decode(), parse_constant=str), plain)]
     except RecursionError:
         raise ValueError(_TOO_DEEP) from None
-    if data.count(b"{") + data.count(b"[") > MAX_NESTING and any(map(too_deep, values)):
+    # `replace` finds a rare byte several times as fast as `count` does.
+    brackets = len(data) - len(data.replace(b"{", b"").replace(b"[", b""))
+    if brackets > MAX_NESTING and any(map(too_deep, values)):
         raise ValueError(_TOO_DEEP)
     return values
 

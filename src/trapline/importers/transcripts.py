@@ -1,7 +1,6 @@
 """What the transcript in an agent's span holds beyond the spans within it."""
 
 import re
-from collections import Counter
 from collections.abc import Hashable
 from functools import cached_property
 
@@ -37,7 +36,7 @@ class Transcripts:
     def add(self, span: Span, *, aside: bool) -> None:
         """What only the transcript has goes last. If that is not its place, the trace is incomplete."""
         history, new = self._history, []
-        met: Counter[Hashable] = Counter()
+        met: dict[Hashable, int] = {}
         new_ids = set()
         for message in span.heard:
             if message.role == "tool":

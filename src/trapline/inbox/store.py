@@ -63,6 +63,8 @@ class Inbox:
                 _make(path)
             self._db = sqlite3.connect(path, _WAIT_SECONDS, isolation_level=None, check_same_thread=False)
             self._db.execute("PRAGMA synchronous = FULL")
+            # A short log is written over in place, which costs less than growing a long one.
+            self._db.execute("PRAGMA wal_autocheckpoint = 100")
             # Text is replaced when a later span shows it to be sensitive.
             self._db.execute("PRAGMA secure_delete = ON")
             kind, version = (self._one(f"PRAGMA {name}")[0] for name in ("application_id", "user_version"))

@@ -63,6 +63,8 @@ def is_cut_result(result: Any) -> bool:
         return False
     if result.endswith(CUT_MARKS):
         return True
+    if result.lstrip()[:1] not in ("{", "["):
+        return False
     if _JSON_START.match(result):
         # Of JSON Lines, only the last can be cut.
         last = result.rstrip().rpartition("\n")[2]
