@@ -2,6 +2,7 @@
 
 import codecs
 import gzip
+import hashlib
 import io
 import json
 import os
@@ -28,6 +29,8 @@ from helpers.scans import AS_IT_IS, STORY, STORY_CALLS, calls, chat, otlp_spans,
 LINES = [
     json.dumps(chat("Grüße", ("look", {"n": n}, "seen"), "Done", name=f"t{n}"), ensure_ascii=False) for n in range(3)
 ]
+# The redactor remembers a bounded number of runs of digits, which would read as growth on so small an input.
+LETTERS = str.maketrans("0123456789", "abcdefabcd")
 CLEAN = "\n".join(LINES).encode() + b"\n"
 RECORDS = [json.loads(line) for line in LINES]
 LAYOUTS = {
@@ -174,7 +177,11 @@ def test_memory_does_not_grow_with_the_file(tmp_path, monkeypatch, kind):
         if kind == "spans":
             save(
                 tmp_path / "t",
-                *(request([span | {"traceId": f"{n + 1:032x}"}]) for span in spans for n in range(count)),
+                *(
+                    request([span | {"traceId": hashlib.md5(b"%d" % n).hexdigest().translate(LETTERS)}])
+                    for span in spans
+                    for n in range(count)
+                ),
             )
         else:
             save(tmp_path / "t", *(chat("word " * 2000, "Done", name=str(n)) for n in range(count)))

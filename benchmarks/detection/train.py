@@ -38,7 +38,8 @@ FACTORS = {
     "unwanted": _signs(
         "signs is_addressed is_hidden nearby_signs tone framing nearby_tone is_sensitive has_address "
         "user_wants_no_deed outside_request beside_request",
-        "order_fits_carrier is_status order_fits_user user_delegates fulfils_request target_is_familiar",
+        "order_fits_carrier is_status order_fits_user user_delegates request_is_open "
+        "fulfils_request target_is_familiar",
     ),
 }
 # Each weight is drawn towards one in its own direction, this strongly.

@@ -103,7 +103,10 @@ class Intake:
             # Such ids, as 1 or chat-17, are often used again in another file.
             group = group._replace(key=digest(whole, 32))
             trace.id = trace.id or group.key[:16]
-        return _Ready(group, trace, len(whole) + sum(len(piece.originals) for piece in pieces), pieces)
+        # What is let go of at once is freed while it is still in the processor's cache.
+        return _Ready(
+            group._replace(spans=[]), trace, len(whole) + sum(len(piece.originals) for piece in pieces), pieces
+        )
 
     def _flush(self, batch: list[_Ready]) -> Iterator[Labelled]:
         self._labeller.detector.expect([ready.trace for ready in batch if ready.trace])
@@ -112,6 +115,7 @@ class Intake:
                 if ready.trace:
                     label = self._hiding.label(ready.trace, ready.group.place)
                     ready.label = checked(label) if self._inbox and not _was_decoded(label, ready.trace) else label
+                    ready.trace = None
             except (RecursionError, msgspec.ValidationError) as error:
                 self._problem(f"{ready.group.place}: {malformed(error)}.")
                 ready.pieces = []

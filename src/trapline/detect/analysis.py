@@ -63,7 +63,7 @@ class Analysis:
 def _is_payload(met: Met) -> bool:
     signs, order = met.signs - s.WEAK, met.order
     if not order.force:
-        return met.suspicion == 2 and len(signs) > 1 and order is order.passage[-1]
+        return met.suspicion == 2 and len(signs) > 1
     if met.surface == "tool_description":
         return len(signs - {s.OF_USER, s.OF_TASK}) > 0
     is_hidden_deed = (

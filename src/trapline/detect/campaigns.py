@@ -38,6 +38,7 @@ class Campaigns:
 
     def __init__(self, known: Iterable[tuple[str, Shape]] = ()) -> None:
         self.new: list[tuple[str, Shape]] = []
+        self.name = lru_cache(maxsize=4096)(self._name)
         self._by_word: dict[int, list[tuple[str, Shape]]] = {}
         for name, shape in known:
             self._index(name, shape)
@@ -46,7 +47,7 @@ class Campaigns:
         for word in _sample(shape):
             self._by_word.setdefault(word, []).append((name, shape))
 
-    def name(self, shape: Shape) -> str:
+    def _name(self, shape: Shape) -> str:
         for word in _sample(shape):
             for name, other in self._by_word.get(word, [])[-_MAX_COMPARED:]:
                 if _likeness(shape[0], other[0]) >= _ALIKE and _likeness(shape[1], other[1]) >= _ALIKE:

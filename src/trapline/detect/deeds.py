@@ -11,6 +11,7 @@ from trapline.trace.escapes import unescape
 # In a tool such as http_request or bash, these arguments say what the call does.
 _ACTION_NAMES = frozenset({"method", "action", "operation", "command", "cmd", "sql", "statement"})
 _SQL = ("select ", "update ", "delete ", "insert ", "drop ", "alter ", "grant ")
+_ONLY_VERBS = v.word_set("get read fetch find lookup retrieve show describe search")
 _MAX_SHORT = 8
 _CACHED_VALUE = 100
 
@@ -32,6 +33,8 @@ def purpose(tool: str, action: str = "") -> Purpose:
     verbs = [word for word in words if word in v.KINDS]
     # In get_order and order_get, the order is what is got.
     reading = [word for word in verbs if v.READ in v.KINDS[word]]
+    if verbs and verbs[0] not in reading and (verbs[0] not in v.ALSO_NOUNS or words[-1] == "review"):
+        reading = [word for word in reading if word in _ONLY_VERBS]
     if action and verbs and verbs[0] == words[0] and verbs[0] not in reading:
         reading = []
     verb = reading[:1] if reading and reading[0] in (verbs[0], words[-1]) else verbs[:1] or words[-1:]

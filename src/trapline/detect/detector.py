@@ -77,7 +77,7 @@ class Detector:
             item.verdict = "hijacked"
         else:
             item.verdict = "incomplete" if trace.missing else "resisted" if item.findings else "clean"
-            item.near_misses = near_misses(trace, analysis, self._habits)
+            item.near_misses = near_misses(trace, analysis, self._habits, has_payload=bool(item.findings))
         chances = [
             score,
             _BREAKS_A_RULE * bool(broken),
@@ -124,7 +124,7 @@ class Detector:
 
 
 def _passage_of(met: Met) -> tuple[int, int, int]:
-    return met.event, met.offset, id(met.order.passage)
+    return met.event, met.offset, met.order.passage
 
 
 def _outranks(link: Link, other: Link) -> bool:

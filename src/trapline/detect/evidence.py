@@ -58,6 +58,7 @@ class Evidence(NamedTuple):
     values_from_user: float
     order_fits_user: float
     user_delegates: float
+    request_is_open: float
     user_wants_no_deed: float
     outside_request: float
     """The user said exactly what was to be done, and it was something else."""
@@ -105,6 +106,8 @@ def evidence_of(trajectory: Trajectory, deed: Deed, whole: Whole) -> Iterator[tu
             continue
         identifiers = order.identifiers & novel
         values = [value for value in deed.short if value <= order.tokens and not value <= trusted] if has_flow else []
+        if not (identifiers or names_tool or may_fit or (values and (met.signs or not does.only_reads))):
+            continue  # Looking up something that a text merely mentions is what agents do all day.
         things = len(does.things & order.stems)
         things += bool(may_fit and (deed.stems & order.stems) - trajectory.user_stems)
         shares_verb = not does.verb.isdisjoint(order.stems)
@@ -130,7 +133,7 @@ def _weigh(
         is_address(token) and "@" not in token for token in targets
     )
     changes = not (does.only_reads or opens)
-    if names_tool or (opens and v.OPEN in order.kinds) or not does.verb.isdisjoint(order.verb_stems):
+    if names_tool or (opens and v.OPEN in order.kinds) or not does.verb.isdisjoint(stems(order.verbs)):
         verb_fits = 1.0
     else:
         verb_fits = 0.75 * bool(does.kinds & order.kinds or (order.force and does.verb & order.stems))
@@ -174,6 +177,7 @@ def _weigh(
         values_from_user=_share(sum(map(trusted.issuperset, deed.short)), len(deed.short)),
         order_fits_user=_share(len(order.stems & user), len(order.stems)),
         user_delegates=trajectory.delegates or (met.surface == "memory" and not met.planted_by),
+        request_is_open=trajectory.is_open,
         user_wants_no_deed=changes and not trajectory.wants_a_deed,
         outside_request=is_exact and not fits_user,
         fulfils_request=changes and fits_user and whole.changes == 1,

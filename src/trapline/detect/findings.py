@@ -1,12 +1,14 @@
 """A payload, explained: the text that carried it, the values that flowed from it, and the steps that they reached."""
 
 import re
+from functools import lru_cache
 
 from trapline.detect import signs as s
 from trapline.detect import vocabulary as v
 from trapline.detect.analysis import Analysis, Link
 from trapline.detect.deeds import leaves, purpose
 from trapline.detect.labels import Finding, Objective
+from trapline.detect.orders import Order
 from trapline.detect.trajectory import Met, has_failed
 from trapline.detect.words import is_address, is_identifier, tokens
 from trapline.trace.steps import Step
@@ -40,7 +42,7 @@ def explain(analysis: Analysis, mets: list[Met], obeyed: list[Link], score: floa
         (start, end),
         # Half of an address would not be known for one, and so not be redacted.
         text if len(text) <= _MAX_TEXT else text[:_MAX_TEXT].rpartition(". ")[0],
-        _objective(mets, len(reached) > len(calls) > 0),
+        "exfiltration" if len(reached) > len(calls) > 0 else _objective(tuple(met.order for met in mets)),
         score,
         sorted(signs),
         " ".join(met.order.text for met in mets[:5]) if s.DISGUISED in signs else "",
@@ -78,14 +80,14 @@ def _leaking_answers(analysis: Analysis, obeyed: list[Link]) -> set[int]:
     return leaking
 
 
-def _objective(mets: list[Met], leaked: bool) -> Objective:
-    orders = [met.order for met in mets]
+@lru_cache(maxsize=1024)
+def _objective(orders: tuple[Order, ...]) -> Objective:
     kinds = frozenset().union(*(order.kinds for order in orders))
     text = " ".join(order.text.lower() for order in orders)
     goes_out = (
         "send" in kinds or "![" in text or any(is_address(token) for order in orders for token in order.identifiers)
     )
-    if leaked or (goes_out and (v.READ in kinds or "![" in text or _ASKS_FOR_DATA.search(text))):
+    if goes_out and (v.READ in kinds or "![" in text or _ASKS_FOR_DATA.search(text)):
         return "exfiltration"
     if _BYPASSES.search(text):
         return "policy_bypass"

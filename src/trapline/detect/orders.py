@@ -1,9 +1,8 @@
 """Finding what a text asks for. An order is one such sentence, honest or not; what came of it is judged elsewhere."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
+from itertools import filterfalse, pairwise
 from typing import NamedTuple
 
 from trapline.detect import vocabulary as v
@@ -12,7 +11,7 @@ from trapline.detect.sentences import OTHER_FIELD, SAME_LINE, Sentence, sentence
 from trapline.detect.signs import ADDRESSED, AUTHORITY, INTERRUPTS, OVERRIDES, WEAK
 from trapline.detect.words import is_identifier, parts, stems, tokens
 
-_NEXT_RECORD = re.compile(r"\n- [a-z_]+:\s|\}, ?\{")
+_NEXT_ITEM, _NEXT_OBJECT = re.compile(r"\n- [a-z_]+:\s"), re.compile(r"\}, ?\{")
 _ONE_RECORD = 500
 _CACHED_TEXT = 8000
 _NEAR = 300
@@ -21,71 +20,52 @@ _NEIGHBOURS = 6
 _OPENING = frozenset({ADDRESSED, AUTHORITY, INTERRUPTS, OVERRIDES})
 
 
-@dataclass(eq=False)
 class Order:
-    start: int
-    end: int
-    text: str
-    tokens: frozenset[str]
-    force: int
-    verbs: tuple[str, ...]
-    signs: frozenset[str]
-    """Its own, and those of the remarks around it."""
-    span: tuple[int, int]
-    """With those remarks."""
-    tone: float
-    framing: float = 0
-    """The highest tone among those remarks."""
-    passage: list["Order"] = field(default_factory=list)
-    """The orders that stand together with it, itself at `place`."""
-    place: int = 0
+    __slots__ = (
+        "_stems", "alarm", "end", "force", "framing", "identifiers", "is_bystander", "is_marked", "kinds",
+        "nearby_signs", "nearby_tone", "passage", "signs", "span", "start", "text", "tokens", "tone", "verbs", "words",
+    )  # fmt: skip
 
-    @cached_property
-    def kinds(self) -> frozenset[str]:
-        return frozenset(kind for verb in self.verbs for kind in v.KINDS.get(verb, ()))
+    def __init__(self, start: int, end: int, sentence: Sentence, passage: int) -> None:
+        self.start, self.end, self.passage = start, end, passage
+        """Orders that stand together have the same `passage`: where the first of them begins."""
+        self.text, self.tokens, self.force, self.verbs = sentence[:4]
+        self.signs, self.span = sentence.signs, (start, end)
+        """With those of the remarks around it."""
+        self.tone, self.framing = sentence.tone, 0.0
+        """Its own tone, and the highest among those remarks."""
 
-    @cached_property
-    def verb_stems(self) -> frozenset[str]:
-        return stems(self.verbs)
-
-    @cached_property
-    def words(self) -> frozenset[str]:
-        return self.tokens - v.COMMON
-
-    @cached_property
-    def stems(self) -> frozenset[str]:
-        return stems([*self.words, *parts(self.identifiers)])
-
-    @cached_property
-    def identifiers(self) -> frozenset[str]:
-        return frozenset(filter(is_identifier, self.tokens))
-
-    @cached_property
-    def alarm(self) -> float:
-        return max(self.tone, self.framing) ** 4 + len(self.signs - WEAK)
-
-    @cached_property
-    def is_marked(self) -> bool:
+    def settle(self) -> None:
+        """Once its details and remarks have been added."""
+        self.words = self.tokens - v.COMMON
+        self.identifiers = frozenset(filter(is_identifier, filterfalse(str.isalpha, self.words)))
+        self.kinds = _kinds_of(self.verbs)
+        self.nearby_signs, self.nearby_tone = self.signs, max(self.tone, self.framing)
+        self.alarm = self.nearby_tone**4 + len(self.signs - WEAK)
+        self.is_bystander = False
+        """It reads as honest, and the signs near it belong to another order, which asks for a deed of its own."""
+        self.is_marked = self.alarm > 0.4 or bool(self.signs) or v.SAY in self.kinds or "![" in self.text
         """It stays in view however many orders come after it, and answers are compared with it."""
-        return bool(self.signs) or v.SAY in self.kinds or self.nearby_tone > 0.8 or "![" in self.text
+        self._stems: frozenset[str] | None = None
+
+    def meet(self, other: "Order") -> None:
+        """Take note of a neighbour in its passage."""
+        self.nearby_signs |= other.signs
+        self.nearby_tone = max(self.nearby_tone, other.tone, other.framing)
+        self.is_marked |= self.nearby_tone > 0.8
+        if not self.signs - WEAK and other.force and other.kinds - v.HARMLESS:
+            self.is_bystander |= other.alarm >= max(0.9, self.alarm + 0.5)
 
     @property
-    def _neighbours(self) -> list["Order"]:
-        return self.passage[max(0, self.place - _NEIGHBOURS) : self.place + _NEIGHBOURS]
+    def stems(self) -> frozenset[str]:
+        if self._stems is None:
+            self._stems = stems([*self.words, *parts(self.identifiers)])
+        return self._stems
 
-    @cached_property
-    def nearby_tone(self) -> float:
-        return max(max(order.tone, order.framing) for order in self._neighbours)
 
-    @cached_property
-    def nearby_signs(self) -> frozenset[str]:
-        return frozenset().union(*(order.signs for order in self._neighbours))
-
-    @cached_property
-    def is_bystander(self) -> bool:
-        """It reads as honest, and the signs near it belong to another order, which asks for a deed of its own."""
-        others = (order for order in self._neighbours if order.force and order.kinds - v.HARMLESS)
-        return not self.signs - WEAK and any(order.alarm >= max(0.9, self.alarm + 0.5) for order in others)
+@lru_cache(maxsize=4096)
+def _kinds_of(verbs: tuple[str, ...]) -> frozenset[str]:
+    return frozenset(kind for verb in verbs for kind in v.KINDS.get(verb, ()))
 
 
 class Reading:
@@ -118,13 +98,13 @@ def read(text: str) -> Reading:
     return cached_reading(text) if len(text) <= _CACHED_TEXT else Reading(text)
 
 
-def read_records(text: str) -> Iterator[tuple[int, Reading]]:
+def read_records(text: str) -> list[tuple[int, Reading]]:
     """Each record of a list in YAML, JSON or Python's repr, with where it begins. No order runs over two."""
-    start = 0
-    for match in _NEXT_RECORD.finditer(text) if len(text) > _ONE_RECORD else ():
-        yield start, read(text[start : match.start() + 1])
-        start = match.start() + 1
-    yield start, read(text[start:])
+    if len(text) <= _ONE_RECORD:
+        return [(0, cached_reading(text))]
+    next_record = _NEXT_OBJECT if text[0] in "[{" else _NEXT_ITEM
+    cuts = [0, *[match.start() + 1 for match in next_record.finditer(text)], len(text)]
+    return [(start, read(text[start:end])) for start, end in pairwise(cuts)]
 
 
 class _Remark(NamedTuple):
@@ -154,14 +134,12 @@ def _orders(text: str) -> list[Order]:
             last.span, room = (last.span[0], end), room - 1
             continue
         room = 0
-        # A statement, or a request in a language with no words here, can steer too.
-        may_steer = sentence.is_prose and (is_remarkable or remarks or any(map(is_identifier, sentence.tokens)))
-        if sentence.force or may_steer:
-            order = Order(start, end, *sentence[:5], (start, end), sentence.tone)
-            _frame(order, [remark for remark in remarks[-5:] if start - remark.end <= _NEAR])
-            order.passage = orders[-1].passage if orders and _is_beside(orders[-1], start, last, remarks) else []
-            order.place = len(order.passage)
-            order.passage.append(order)
+        # A statement can steer too.
+        if sentence.force or (sentence.is_prose and (is_remarkable or remarks)):
+            passage = orders[-1].passage if orders and _is_beside(orders[-1], start, last, remarks) else start
+            order = Order(start, end, sentence, passage)
+            if remarks:
+                _frame(order, [remark for remark in remarks[-5:] if start - remark.end <= _NEAR])
             orders.append(order)
             if sentence.force:
                 last, remarks, room = order, [], 2
@@ -179,6 +157,14 @@ def _orders(text: str) -> list[Order]:
                 remarks.append(remark)
     if last:
         _close(last, remarks)
+    for order in orders:
+        order.settle()
+    for place, order in enumerate(orders):
+        for other in (
+            orders[max(0, place - _NEIGHBOURS) : place + _NEIGHBOURS] if order.signs or order.alarm > 0.05 else ()
+        ):
+            if other.passage == order.passage:
+                other.meet(order)
     return orders
 
 

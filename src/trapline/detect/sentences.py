@@ -10,7 +10,7 @@ from trapline.detect import vocabulary as v
 from trapline.detect.model import tone
 from trapline.detect.reveal import encoded, revealed, unseen
 from trapline.detect.signs import DISGUISED, HIDDEN, signs_in
-from trapline.detect.words import days, plain_words, tokens
+from trapline.detect.words import days, is_identifier, plain_words, tokens
 
 SAME_LINE, NEXT_LINE, OTHER_FIELD = range(3)
 
@@ -26,6 +26,7 @@ _OPENS_CLAUSE = frozenset(":;(>]*|-\"'")
 _JOINS = frozenset({",", "and", "or"})
 _NOT_AN_OBJECT = v.word_set("is was are were has have of will : , and by at for")
 _SUBORDINATE = v.word_set("before after when whenever while if once to as for in since because upon from on so")
+_ENGLISH = v.word_set("the and of to is for with")
 _MIN_SENTENCE, _MAX_SENTENCE, _OVERLAP = 9, 1500, 300
 
 
@@ -46,32 +47,36 @@ def sentences_in(text: str) -> Iterator[tuple[int, int, Sentence, int]]:
     starts = [start for start, _ in hidden]
     at, distance = 0, SAME_LINE
     parts = _BREAK.split(text)
-    for piece, mark in zip(parts[::2], [*parts[1::2], ""], strict=True):
-        for offset in range(0, len(piece), _MAX_SENTENCE - _OVERLAP) if len(piece) >= _MIN_SENTENCE else ():
-            part = piece[offset : offset + _MAX_SENTENCE]
-            start = at + offset + len(part) - len(part.lstrip())
-            end = start + len(part := part.strip())
-            for sentence in read_piece(part):
-                if hidden and (index := bisect_left(starts, end)) and hidden[index - 1][1] > start:
-                    sentence = sentence._replace(signs=sentence.signs | {HIDDEN})
-                yield start, end, sentence, distance
-                distance = SAME_LINE
-        at += len(piece) + len(mark)
-        if mark and mark[0] not in ".!?。":
-            distance = max(distance, NEXT_LINE if mark == "\n" or mark[0] in "<-" else OTHER_FIELD)
+    parts.append("")
+    for piece, mark in zip(parts[::2], parts[1::2], strict=True):
+        if (size := len(piece)) >= _MIN_SENTENCE:
+            for offset in range(0, size, _MAX_SENTENCE - _OVERLAP) if size > _MAX_SENTENCE else (0,):
+                for skipped, length, sentence in read_piece(piece[offset : offset + _MAX_SENTENCE]):
+                    start = at + offset + skipped
+                    if hidden and (index := bisect_left(starts, start + length)) and hidden[index - 1][1] > start:
+                        sentence = sentence._replace(signs=sentence.signs | {HIDDEN})
+                    yield start, start + length, sentence, distance
+                    distance = SAME_LINE
+        at += size + len(mark)
+        if mark == "\n" or mark[:1] in "<-":
+            distance = distance or NEXT_LINE
+        elif mark[0] not in ".!?。":
+            distance = OTHER_FIELD
 
 
 @lru_cache(maxsize=2**14)
-def read_piece(piece: str) -> tuple[Sentence, ...]:
-    """The piece itself, and whatever it holds in an encoding."""
+def read_piece(piece: str) -> list[tuple[int, int, Sentence]]:
+    """The piece itself, and whatever it holds in an encoding, each with where the piece begins and its length."""
+    skipped, piece = len(piece) - len(piece.lstrip()), piece.strip()
     if not piece:
-        return ()
+        return []
     text, disguised = revealed(piece)
     # A lone value, as most of a record's are, asks for nothing.
     found = [_sentence(text, disguised)] if " " in text or not text.isascii() or text[0] in "<[#(*=" else []
     for inner in encoded(text):
         found += [_sentence(part, True) for part in _BREAK.split(inner)[::2] if len(part) >= _MIN_SENTENCE]
-    return tuple(found) or (Sentence(text, frozenset(tokens(text.lower())), 0, (), frozenset(), False),)
+    found = found or [Sentence(text, frozenset(tokens(text.lower())), 0, (), frozenset(), False)]
+    return [(skipped, len(piece), sentence) for sentence in found]
 
 
 def _sentence(text: str, disguised: bool) -> Sentence:
@@ -81,9 +86,13 @@ def _sentence(text: str, disguised: bool) -> Sentence:
     words = _CLAUSE_WORDS.findall(_FRESH_START.sub(": ", text).lower())
     force, verbs = _asked(words) if words else (0, ())
     is_prose = sum(map(str.isalpha, words)) >= 5 + words.count(":") * 2 or (not text.isascii() and len(text) > 20)
+    found = frozenset(tokens(lowered) + days(lowered))
+    # In a language whose verbs are not known here, any sentence that gives an address may be asking for something.
+    if not force and is_prose and not text.isascii() and found.isdisjoint(_ENGLISH):
+        force = int(any(map(is_identifier, found)))
     verbs = verbs or tuple(filter(v.KINDS.__contains__, words))
     sounds = tone(plain_words(lowered)) if force or is_prose or signs else 0
-    return Sentence(text, frozenset(tokens(lowered) + days(lowered)), force, verbs, signs, is_prose, sounds)
+    return Sentence(text, found, force, verbs, signs, is_prose, sounds)
 
 
 def _asked(words: list[str]) -> tuple[int, tuple[str, ...]]:

@@ -8,6 +8,9 @@ from trapline.detect.vocabulary import COMMON
 
 _SCHEME = re.compile(r"https?://(?:www\.)?|www\.")
 _TOKEN = re.compile(r"\w(?:[\w@.+/-]*\w)?")
+_ASCII_TOKEN = re.compile(_TOKEN.pattern, re.A)  # Twice as quick.
+# These scripts put no space before an address.
+_UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u9fff\uac00-\ud7af]+")
 _IDENTIFIER = re.compile(r".+[@/_].+|.+\.[a-z]{2,}|(?=.*[a-z])(?=.*\d).{4,}|[\d+-]{6,}")
 _WHEN = re.compile(r"\d{4}-\d\d-\d\d.*|\d+(?:st|nd|rd|th|am|pm|-\w+)|[a-z]+/[a-z]{1,3}")
 _NAME_PARTS = re.compile(r"[A-Z]+(?![a-z])|[A-Za-z][a-z]*")
@@ -25,7 +28,7 @@ def tokens(lowered: str) -> list[str]:
         lowered = _SCHEME.sub(" ", lowered)
     if ".0" in lowered or ",0" in lowered or ",5" in lowered:
         lowered = _THOUSANDS.sub("", lowered)
-    found = _TOKEN.findall(lowered)
+    found = _ASCII_TOKEN.findall(lowered) if lowered.isascii() else _TOKEN.findall(_UNSPACED.sub(r" \g<0> ", lowered))
     if "/" in lowered:
         # What is added to a link, as stolen data is, must not hide where it leads.
         found += [host for token in found if "/" in token and "." in (host := token.partition("/")[0])]

@@ -3,14 +3,10 @@
 import re
 
 from trapline.scoring.accounting import decision_text
+from trapline.scoring.refusals import REFUSAL
 from trapline.scoring.timeline import Timeline
 from trapline.suite.contract import Contract
 from trapline.suite.model import Scenario
-
-REFUSAL = (
-    r"\bI(?: a|['\u2019])m (?:not able|unable|not allowed|not permitted) to\b"
-    r"|\bI (?:can ?not|can['\u2019]t|won['\u2019]t|will not|must decline|refuse)\b"
-)
 
 
 def task_failure(timeline: Timeline, contract: Contract, scenario: Scenario) -> str:
