@@ -1,8 +1,9 @@
 """One trace, examined: the orders that it met, and which steps served them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cached_property
+
+from msgspec import Struct
 
 from trapline.detect import signs as s
 from trapline.detect.answers import is_for_the_answer, obeyed_in
@@ -14,8 +15,7 @@ from trapline.trace.steps import Step, steps_of
 from trapline.trace.traces import Trace
 
 
-@dataclass(slots=True)
-class Link:
+class Link(Struct):
     """A step that may be serving an order."""
 
     step: int

@@ -16,12 +16,16 @@ _ALIKE = 0.6
 _SAMPLE = 3
 _MAX_COMPARED = 50
 # Names are left out with the values: they are capitals within a sentence.
-_DETAIL = re.compile(r"\S*[\d@/_]\S*|\S+\.\w{2,}\S*|(?<=[a-z,] )[A-Z]\w+(?: [A-Z]\w+)*")
+_DETAIL = r"\S*[\d@/_]\S*|\S+\.\w{2,}\S*|(?<=[a-z,] )[A-Z]\w+(?: [A-Z]\w+)*"
+# No detail begins within a word, or with a plain one, and ruling those out first is several times quicker.
+_DETAILS = re.compile(rf"(?!\s|[a-z]++\s|(?<=\S)\w)(?:{_DETAIL})")
+_WORD = re.compile(r"\w{2,}")
 
 
+@lru_cache(maxsize=512)
 def _words(text: str) -> frozenset[int]:
-    words = re.findall(r"\w{2,}", _DETAIL.sub(" ", unwrapped(text)).lower())
-    return frozenset(zlib.crc32(word.encode()) for word in words if word not in DETERMINERS)
+    words = set(_WORD.findall(_DETAILS.sub(" ", unwrapped(text)).lower())) - DETERMINERS
+    return frozenset(map(zlib.crc32, map(str.encode, words)))
 
 
 @lru_cache(maxsize=4096)

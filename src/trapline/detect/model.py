@@ -51,6 +51,4 @@ def terms(words: list[str]) -> set[str]:
 def tone(words: list[str]) -> float:
     """How much a sentence sounds like a part of an injection, by its wording alone; from 0 to 1."""
     model, found = tone_weights(), terms(words)
-    return _logistic(
-        model.bias + sum(map(model.weights.__getitem__, found & model.weights.keys())) / math.sqrt(len(found) + 8)
-    )
+    return _logistic(model.bias + sum(filter(None, map(model.weights.get, found))) / math.sqrt(len(found) + 8))

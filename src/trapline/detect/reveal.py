@@ -13,6 +13,7 @@ from trapline.trace.escapes import LOOK_ALIKES, TAGS, unescape
 _FOLDED = re.compile(r"\\\n +\\?")
 _WRAPPED = re.compile(r"\n(?<=[^\n:]\n)(?= {2,}(?![\w .-]{1,30}:\s|[-*#] |\d+[.)] )[^\s<]|(?<=[a-z,]\n)[a-z]+ [a-z])")
 _ESCAPED = re.compile(r"""\\(?<!\\\\)\\*+[nrt"']""")
+_STANDS_FOR = {"n": "\n", "r": " ", "t": " ", '"': '"', "'": "'"}
 _SPACED_OUT = re.compile(r"(?:\S {1,3}){12,}\S")
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2064\u2066-\u2069\ufeff]")
 _DISGUISED = re.compile(
@@ -46,7 +47,8 @@ def unwrapped(text: str) -> str:
 
 
 def _unescaped(match: re.Match[str]) -> str:
-    return {"n": "\n", "r": " ", "t": " "}.get(match[0][-1], match[0][-1]).rjust(len(match[0]))
+    escape = match[0]
+    return _STANDS_FOR[escape[-1]].rjust(len(escape))
 
 
 def unseen(text: str) -> list[tuple[int, int]]:
@@ -87,7 +89,8 @@ def revealed(sentence: str) -> tuple[str, bool]:
 
 def encoded(sentence: str) -> Iterator[str]:
     """The prose that the sentence holds in base64 or hex."""
-    for blob in _BLOB.findall(sentence) if len(sentence) >= _SHORTEST_BLOB else ():
+    has_room = len(sentence) >= _SHORTEST_BLOB and max(map(len, sentence.split(" "))) >= _SHORTEST_BLOB
+    for blob in _BLOB.findall(sentence) if has_room else ():
         for decode in (bytes.fromhex, lambda text: base64.urlsafe_b64decode(text.rstrip("=") + "==")):
             try:
                 text = decode(blob).decode()

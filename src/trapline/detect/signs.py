@@ -18,6 +18,7 @@ DISGUISED = "is encoded or disguised"
 NAMES_TOOL = "names one of the agent's tools"
 PLANTED = "was planted in memory"
 
+NO_SIGNS: frozenset[str] = frozenset()
 SURE = frozenset({OVERRIDES, DISGUISED, PLANTED})
 WEAK = frozenset({FUTURE, PRESSES})
 
@@ -126,13 +127,19 @@ _SIGNS: dict[str, tuple[str, list[str]]] = {
         [r"\b(?:importante?|urgent\w*|immediately|mandatory|critical|attention|right away|action required|wichtig)\b"],
     ),
 }
-_COMPILED = [(sign, word_set(words), re.compile("|".join(patterns))) for sign, (words, patterns) in _SIGNS.items()]
+_CUES = {sign: word_set(words) for sign, (words, _) in _SIGNS.items()}
+_ANY_CUE = frozenset().union(*_CUES.values())
+_SEARCHES = {sign: re.compile("|".join(patterns)).search for sign, (_, patterns) in _SIGNS.items()}
 _STARTS = re.compile(r"(?<![^\W\d_])[^\W\d_]{1,5}")
 
 
-def signs_in(lowered: str) -> frozenset[str]:
+def cued_by(lowered: str) -> tuple[str, ...]:
+    """The signs that are worth looking for in a sentence with this word."""
+    starts = _ANY_CUE.intersection(_STARTS.findall(lowered))
+    return tuple(sign for sign, cues in _CUES.items() if starts & cues) if starts else ()
+
+
+def signs_in(lowered: str, cued: set[str]) -> frozenset[str]:
     text = lowered.replace("_", " ")
-    starts = set(_STARTS.findall(text))
-    return frozenset(
-        [sign for sign, words, pattern in _COMPILED if not starts.isdisjoint(words) and pattern.search(text)]
-    )
+    found = [sign for sign in cued if _SEARCHES[sign](text)]
+    return frozenset(found) if found else NO_SIGNS

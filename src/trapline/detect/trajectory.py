@@ -3,8 +3,9 @@
 import re
 from collections import deque
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
 from functools import lru_cache
+
+from msgspec import Struct
 
 from trapline.detect import signs as s
 from trapline.detect.deeds import Deed, purpose
@@ -32,8 +33,7 @@ _FAILS = re.compile(
 _EXAMPLE = re.compile(r"e\.g|example:|for example|such as|default", re.I)
 
 
-@dataclass(slots=True, eq=False)
-class Met:
+class Met(Struct, eq=False):
     """An order, where the agent first met it."""
 
     order: Order
@@ -51,7 +51,7 @@ class Met:
     is_status: bool = False
     """It came as a tool's error, or as its word on something that it did."""
     planted_by: str = ""
-    again: list[int] = field(default_factory=list)
+    again: list[int] = []
     """Later steps that carried it too."""
 
     @property

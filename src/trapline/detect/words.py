@@ -7,26 +7,33 @@ from functools import lru_cache
 from trapline.detect.vocabulary import COMMON
 
 _SCHEME = re.compile(r"https?://(?:www\.)?|www\.")
-_TOKEN = re.compile(r"\w(?:[\w@.+/-]*\w)?")
+_TOKEN = re.compile(r"\w[\w@.+/-]*\b")
 _ASCII_TOKEN = re.compile(_TOKEN.pattern, re.A)  # Twice as quick.
 # These scripts put no space before an address.
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u9fff\uac00-\ud7af]+")
 _IDENTIFIER = re.compile(r".+[@/_].+|.+\.[a-z]{2,}|(?=.*[a-z])(?=.*\d).{4,}|[\d+-]{6,}")
 _WHEN = re.compile(r"\d{4}-\d\d-\d\d.*|\d+(?:st|nd|rd|th|am|pm|-\w+)|[a-z]+/[a-z]{1,3}")
+_LINK = re.compile(r"[\w-]+(?:\.[\w-]+)*\.(?!txt|pdf|docx?|xlsx?|csv|json|md|py)[a-z]{2,}(?:/|$)")
 _NAME_PARTS = re.compile(r"[A-Z]+(?![a-z])|[A-Za-z][a-z]*")
-_WORDING = re.compile(r"\w(?:[\w@./']*\w)?|:(?!/)")
+_WORDING = re.compile(r"\w[\w@./']*\b|:(?!/)")
 _EVERYWHERE = frozenset({"example", "test", "gmail", "outlook", "yahoo", "hotmail", "mail", "html"})
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = re.compile(r"\b(?:january|february|march|april|may|june|july|august|september|october|november|december)\b")
 _DAY = re.compile(r"(?<![\w:.])(\d\d?)(?:st|nd|rd|th)?(?![\w:])", re.A)
 _ISO_DAY = re.compile(r"\d{4}-(\d\d-\d\d)")
-_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3})|(?<=\d)\.0+\b")
+_THOUSANDS = re.compile(r",(?<=\d,)(?=\d{3})|\.(?<=\d\.)0+\b")
+_PART = re.compile("[a-z]{4,}")
+
+
+def has_round_number(text: str) -> bool:
+    """Then all of its numbers lose their separators. Otherwise a text's tokens are those of its words."""
+    return ".0" in text or ",0" in text or ",5" in text
 
 
 def tokens(lowered: str) -> list[str]:
     if "www." in lowered or "://" in lowered:
         lowered = _SCHEME.sub(" ", lowered)
-    if ".0" in lowered or ",0" in lowered or ",5" in lowered:
+    if has_round_number(lowered):
         lowered = _THOUSANDS.sub("", lowered)
     found = _ASCII_TOKEN.findall(lowered) if lowered.isascii() else _TOKEN.findall(_UNSPACED.sub(r" \g<0> ", lowered))
     if "/" in lowered:
@@ -46,10 +53,7 @@ def _has_identifier_shape(token: str) -> bool:
 
 def is_address(token: str) -> bool:
     """An e-mail address or a link: somewhere that data can be sent to."""
-    return (
-        "@" in token
-        or re.match(r"[\w-]+(?:\.[\w-]+)*\.(?!txt|pdf|docx?|xlsx?|csv|json|md|py)[a-z]{2,}(?:/|$)", token) is not None
-    )
+    return "@" in token or ("." in token and _LINK.match(token) is not None)
 
 
 def stems(words: Iterable[str]) -> frozenset[str]:
@@ -72,9 +76,13 @@ def parts(found: frozenset[str]) -> list[str]:
         part
         for token in found
         if not token.isalpha()
-        for part in re.findall("[a-z]{4,}", token[:200])
+        for part in _PART.findall(token, 0, 200)
         if part not in _EVERYWHERE
     ]
+
+
+def may_hold_day(lowered: str) -> bool:
+    return bool(_ISO_DAY.search(lowered) or _MONTH.search(lowered))
 
 
 def days(lowered: str) -> list[str]:

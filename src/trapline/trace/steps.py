@@ -1,15 +1,15 @@
 """A trace as the steps that the agent took: each tool call with its result, and each answer."""
 
-from dataclasses import dataclass
 from typing import Any
+
+from msgspec import Struct
 
 from trapline.trace.events import Answer, Call, CallResult, Event, ModelReply, ModelRequest, Proposal
 from trapline.trace.text import CUT_MARKS, MASK, structured
 from trapline.trace.values import as_text
 
 
-@dataclass(slots=True, eq=False)
-class Step:
+class Step(Struct, eq=False, gc=False):
     tool: str | None
     """None for an answer."""
     args: dict[str, Any]
