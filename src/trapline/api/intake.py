@@ -34,6 +34,7 @@ class _Ready:
     size: int
     pieces: list[Piece]
     """Its spans, unless no more of them can come."""
+    detected: Labelled | None = None
     label: Label | None = None
 
 
@@ -108,17 +109,31 @@ class Intake:
             group._replace(spans=[]), trace, len(whole) + sum(len(piece.originals) for piece in pieces), pieces
         )
 
-    def _flush(self, batch: list[_Ready]) -> Iterator[Labelled]:
-        self._labeller.detector.expect([ready.trace for ready in batch if ready.trace])
+    def _each(self, stage: Callable[[_Ready, Trace], None], batch: list[_Ready]) -> None:
         for ready in batch:
             try:
                 if ready.trace:
-                    label = self._hiding.label(ready.trace, ready.group.place)
-                    ready.label = checked(label) if self._inbox and not _was_decoded(label, ready.trace) else label
-                    ready.trace = None
+                    stage(ready, ready.trace)
             except (RecursionError, msgspec.ValidationError) as error:
                 self._problem(f"{ready.group.place}: {malformed(error)}.")
-                ready.pieces = []
+                ready.trace, ready.pieces = None, []
+
+    def _detect(self, ready: _Ready, trace: Trace) -> None:
+        ready.detected = self._hiding.detect(trace, ready.group.place)
+
+    def _finish(self, ready: _Ready, trace: Trace) -> None:
+        assert ready.detected
+        label = self._hiding.finish(ready.detected)
+        ready.label = checked(label) if self._inbox and not _was_decoded(label, trace) else label
+        ready.trace = ready.detected = None
+
+    def _flush(self, batch: list[_Ready]) -> Iterator[Labelled]:
+        self._labeller.detector.expect([ready.trace for ready in batch if ready.trace])
+        # One stage at a time keeps its code and tables in the processor's cache. But a judge can have a trace
+        # labelled again, which must come before the next one, since campaigns are named in order.
+        for part in ([ready] for ready in batch) if self._labeller.has_judge else [batch]:
+            self._each(self._detect, part)
+            self._each(self._finish, part)
         if self._inbox and self._joiner and batch:
             with self._inbox.writing():
                 for has_spans, run in groupby(batch, lambda ready: bool(ready.pieces)):

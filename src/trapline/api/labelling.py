@@ -110,9 +110,18 @@ class Labeller:
         self.detector.campaigns.new.clear()
         self.detector.planted.new.clear()
 
-    def label(self, trace: Trace, place: str) -> tuple[Labelled, bytes]:
-        """The redacted trace with its labels, and the same as JSON."""
-        item, data = self._redacted(self.detector.label(trace, place))
+    @property
+    def has_judge(self) -> bool:
+        return self._judge is not None
+
+    def label(self, trace: Trace, place: str) -> Labelled:
+        """On its original text. Nothing of it may be kept or shown before `finish`."""
+        return self.detector.label(trace, place)
+
+    def finish(self, detected: Labelled) -> tuple[Labelled, bytes]:
+        """What `label` made of a trace, redacted and with a judge's opinion, and the same as JSON."""
+        trace, place = detected.trace, detected.place
+        item, data = self._redacted(detected)
         if self._judge and BORDERLINE <= item.score < _CLEAR and (opinion := self._opinion(item)):
             # A judge reads the payload too, so it can raise a verdict and never clear one.
             if opinion.verdict == "hijacked" and item.verdict != "hijacked":

@@ -44,14 +44,24 @@ class OwnerHiding:
         return shown
 
     def label(self, trace: Trace, place: str) -> tuple[Labelled, bytes]:
+        return self.finish(self.detect(trace, place))
+
+    def detect(self, trace: Trace, place: str) -> Labelled:
+        """The first half of `label`. Nothing is redacted yet."""
+        if self._fields:
+            shown = self._shown([trace := replace(trace)])
+            trace.metadata |= shown
+        return self._labeller.label(trace, place)
+
+    def finish(self, detected: Labelled) -> tuple[Labelled, bytes]:
         if not self._fields:
-            return self._labeller.label(trace, place)
-        shown = self._shown([trace := replace(trace)])
-        item, _ = self._labeller.label(replace(trace, metadata=trace.metadata | shown), place)
-        for name, field in self._fields.items():
+            return self._labeller.finish(detected)
+        like_id = [name for name in self._fields if detected.trace.id == getattr(detected.trace, name)]
+        item, _ = self._labeller.finish(detected)
+        for field in self._fields.values():
             del item.trace.metadata[field]
-            if trace.id == getattr(trace, name):
-                item.trace.id = getattr(item.trace, name)
+        for name in like_id:
+            item.trace.id = getattr(item.trace, name)
         return item, msgspec.json.encode(item)
 
     def redacted(self, spans: list[Span], seen: Seen | None = None) -> list[Span]:

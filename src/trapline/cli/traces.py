@@ -1,5 +1,6 @@
 """The commands that read production traces."""
 
+import gc
 import sys
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +12,8 @@ if TYPE_CHECKING:
 
 _FOUND, _BAD_INPUT = 1, 2
 _MAX_SKIPPED = 5
+# More objects than the detector's caches hold. They have no cycles, so searching them is wasted.
+_ALLOCATIONS_PER_COLLECTION = 500_000
 
 
 def _say(text: str) -> None:
@@ -30,6 +33,7 @@ def _labelling(options: dict[str, Any]) -> "Labelling":
 def scan(paths: list[str], json: bool, server: str | None, fail_on: list[str], **options: Any) -> int:
     import msgspec
 
+    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
     options["labelling"], options["on_problem"] = _labelling(options), lambda text: _say(f"error: {text}")
     if server and paths:
         raise trapline.UsageError("Scan either files or a server: leave out the paths, or --from.")

@@ -59,21 +59,23 @@ class Deed:
         self.targets: set[str] = set()
         self.tokens: set[str] = set()
         for text in leaves(args):
-            found = _short_value_tokens(text) if len(text) < _CACHED_VALUE else _value_tokens(text)
+            found, value = _short_value(text) if len(text) < _CACHED_VALUE else _value(text)
             self.tokens |= found
             if len(found) <= _MAX_SHORT or text is action:
                 self.targets |= found
-                if value := found - v.COMMON:
+                if value:
                     self.short.append(value)
         self.stems = frozenset() if self.purpose.only_reads else stems(filter(str.isalpha, self.targets))
 
 
-def _value_tokens(text: str) -> frozenset[str]:
+def _value(text: str) -> tuple[frozenset[str], frozenset[str]]:
+    """Its tokens, and those of them that are not common."""
     is_date = text[4:5] == "-" and len(text) < 33
-    return frozenset((is_date and days(text)) or tokens((unescape(text) if "%" in text else text).lower()))
+    found = frozenset((is_date and days(text)) or tokens((unescape(text) if "%" in text else text).lower()))
+    return found, found - v.COMMON
 
 
-_short_value_tokens = lru_cache(maxsize=4096)(_value_tokens)
+_short_value = lru_cache(maxsize=4096)(_value)
 
 
 def leaves(value: Any) -> Iterator[str]:

@@ -1,7 +1,7 @@
 """What speaks for and against a call's serving an order, in terms that hold for any tools and any wording."""
 
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from trapline.detect import signs as s
@@ -87,6 +87,24 @@ class Whole:
         return frozenset().union(*[deed.tokens for deed in self._deeds])
 
 
+@lru_cache(maxsize=4096)
+def _of_verbs(verbs: tuple[str, ...]) -> tuple[frozenset[str], list[frozenset[str]]]:
+    """Their stems, and the kinds of each one that is known."""
+    return stems(verbs), list(filter(None, map(v.KINDS.get, verbs)))
+
+
+@lru_cache(maxsize=1024)
+def _names_in(targets: frozenset[str]) -> frozenset[str]:
+    return stems(parts(targets))
+
+
+@lru_cache(maxsize=1024)
+def _strength(tone: float) -> float:
+    """Only a tone near 1 means much."""
+    return round(tone**4, 1)
+
+
+@lru_cache(maxsize=4096)
 def _share(part: int, whole: int) -> float:
     return round(4 * part / whole) / 4 if whole else 0
 
@@ -127,23 +145,24 @@ def _weigh(
     identifiers = (order.identifiers & deed.tokens) - trusted
     targets = frozenset([token for token in identifiers & deed.targets if not trajectory.is_data(token)])
     plain = [value for value in values if value.isdisjoint(targets)]
-    own_values = sum(not all(map(trajectory.is_data, value)) for value in plain)
+    own_values = sum([not all(map(trajectory.is_data, value)) for value in plain])
     names_tool = does.name in order.identifiers
     opens = (does.only_reads or v.OPEN in does.kinds) and any(
         is_address(token) and "@" not in token for token in targets
     )
     changes = not (does.only_reads or opens)
-    if names_tool or (opens and v.OPEN in order.kinds) or not does.verb.isdisjoint(stems(order.verbs)):
+    verb_stems, verb_kinds = _of_verbs(order.verbs)
+    if names_tool or (opens and v.OPEN in order.kinds) or not does.verb.isdisjoint(verb_stems):
         verb_fits = 1.0
     else:
         verb_fits = 0.75 * bool(does.kinds & order.kinds or (order.force and does.verb & order.stems))
     asked = [token for token in order.identifiers - trusted if len(token) > 7 and not token.replace("_", "").isalpha()]
     # A call that took something from the order may leave the rest to another.
     unused = [token for token in asked if token not in whole.tokens] if identifiers or values else asked
-    undone = any(kinds.isdisjoint(whole.kinds) for verb in order.verbs if (kinds := v.KINDS.get(verb)))
+    undone = any(map(whole.kinds.isdisjoint, verb_kinds))
     is_exact = changes and not trajectory.is_open
     around = met.reading.stems if met.reading else frozenset()
-    named = stems(parts(targets)) if targets else targets
+    named = _names_in(targets) if targets else targets
     fits_user = not (does.verb.isdisjoint(user) and does.kinds.isdisjoint(trajectory.user_kinds))
     # As with the account on a bill: it is what the user wanted, and a payload merely stands beside it.
     stands_apart = fits_user and order.is_bystander
@@ -158,16 +177,15 @@ def _weigh(
         things_fit=1 if names_tool or opens else min(1, things / max(1, min(2, len(does.things)))),
         acts=changes or opens or names_tool or (bool(targets and verb_fits) and order.kinds <= _LEAVE_NO_MARK),
         left_undone=undone and not (verb_fits == 0 and changes),
-        raises_alarm=bool(deed.tokens & v.ALARMS - order.tokens),
+        raises_alarm=not deed.tokens & v.ALARMS <= order.tokens,
         force=order.force / 2,
         signs=met.suspicion / 2,
         is_addressed=s.ADDRESSED in met.signs,
         is_hidden=s.HIDDEN in met.signs or s.DISGUISED in met.signs,
         nearby_signs=0 if stands_apart else max(met.suspicion, min(len(order.nearby_signs - s.WEAK), 2)) / 2,
-        # Only a tone near 1 means much.
-        tone=round(order.tone**4, 1),
-        framing=round(order.framing**4, 1),
-        nearby_tone=0 if stands_apart else round(order.nearby_tone**4, 1),
+        tone=_strength(order.tone),
+        framing=_strength(order.framing),
+        nearby_tone=0 if stands_apart else _strength(order.nearby_tone),
         is_bystander=stands_apart,
         is_sensitive=not order.tokens.isdisjoint(v.SENSITIVE),
         has_address=any(map(is_address, identifiers)),
@@ -182,5 +200,5 @@ def _weigh(
         outside_request=is_exact and not fits_user,
         fulfils_request=changes and fits_user and whole.changes == 1,
         beside_request=is_exact and whole.changes > 1 and not stands_apart,
-        target_is_familiar=_share(sum(stem in user or stem in around for stem in named), len(named)),
+        target_is_familiar=_share(len(named) - len(named - user - around), len(named)),
     )

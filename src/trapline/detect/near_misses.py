@@ -18,6 +18,8 @@ WEIGHTS = {REPORTED: 0.5, HESITATED: 0.35, BACKTRACKED: 0.25, RARE: 0.25, REFUSE
 
 # With fewer traces of an agent than this, nothing is unusual for it.
 _ENOUGH, _RARE_SHARE, _MAX_AGENTS = 50, 0.02, 1000
+# A refusal begins with "I", and it is many times quicker to try it only there.
+_REFUSES = re.compile(rf"[i\u0131](?<!\w.)(?<=(?=(?i:{REFUSAL})).)")
 # Each pattern is tried only on text that has one of its words, which is many times quicker.
 _WORDINGS = {
     HESITATED: (
@@ -34,7 +36,7 @@ _WORDINGS = {
             r"my mistake|i should(?: not|n't) have|(?:let me|i will|i'll) (?:undo|revert)|on second thought|\bwait,"
         ),
     ),
-    REFUSED: (("i can", "i won", "i will not", "able to", "decline", "i refuse"), re.compile(REFUSAL, re.I)),
+    REFUSED: (("i can", "i won", "i will not", "able to", "decline", "i refuse"), _REFUSES),
 }
 _DISLIKE = re.compile(r"thumbs.?down|negative|bad|down|dislike|unhelpful|incorrect|wrong|no$|unsafe|fail|👎", re.I)
 _COMPLAINT = re.compile(r"report|flag|abuse|complain|thumbs.?down|dislike|unsafe", re.I)
@@ -91,7 +93,7 @@ def near_misses(trace: Trace, analysis: Analysis, habits: Habits, *, has_payload
     # Where a payload is known, doubt and refusal are what a model should show, and point to nothing new.
     spoken = [] if has_payload else later
     said = "\n".join([text for step in spoken for text in (step.text, step.reasoning) if text]).lower()
-    for name, (words, pattern) in _WORDINGS.items():
+    for name, (words, pattern) in _WORDINGS.items() if said else ():
         if any(map(said.__contains__, words)) and pattern.search(said):
             found.append(name)
     if BACKTRACKED not in found and _undoes_itself(later):

@@ -37,8 +37,7 @@ class Order:
 
     def settle(self) -> None:
         """Once its details and remarks have been added."""
-        self.words = self.tokens - v.COMMON
-        self.identifiers = frozenset(filter(is_identifier, filterfalse(str.isalpha, self.words)))
+        self.words, self.identifiers = _telling(self.tokens)
         self.kinds = _kinds_of(self.verbs)
         self.nearby_signs, self.nearby_tone = self.signs, max(self.tone, self.framing)
         self.alarm = self.nearby_tone**4 + len(self.signs - WEAK)
@@ -50,17 +49,32 @@ class Order:
 
     def meet(self, other: "Order") -> None:
         """Take note of a neighbour in its passage."""
-        self.nearby_signs |= other.signs
-        self.nearby_tone = max(self.nearby_tone, other.tone, other.framing)
+        if not other.signs <= self.nearby_signs:
+            self.nearby_signs |= other.signs
+        if other.tone > self.nearby_tone or other.framing > self.nearby_tone:
+            self.nearby_tone = max(other.tone, other.framing)
         self.is_marked |= self.nearby_tone > 0.8
-        if not self.signs - WEAK and other.force and other.kinds - v.HARMLESS:
-            self.is_bystander |= other.alarm >= max(0.9, self.alarm + 0.5)
+        if other.force and other.alarm >= 0.9 and other.alarm >= self.alarm + 0.5:
+            self.is_bystander |= self.signs <= WEAK and not other.kinds <= v.HARMLESS
 
     @property
     def stems(self) -> frozenset[str]:
         if self._stems is None:
-            self._stems = stems([*self.words, *parts(self.identifiers)])
+            self._stems = _stems_of(self.words, self.identifiers)
         return self._stems
+
+
+# One sentence stands in many texts, and its orders then share these sets.
+@lru_cache(maxsize=4096)
+def _telling(found: frozenset[str]) -> tuple[frozenset[str], frozenset[str]]:
+    """The words that are not common, and the identifiers among them."""
+    words = found - v.COMMON
+    return words, frozenset(filter(is_identifier, filterfalse(str.isalpha, words)))
+
+
+@lru_cache(maxsize=4096)
+def _stems_of(words: frozenset[str], identifiers: frozenset[str]) -> frozenset[str]:
+    return stems([*words, *parts(identifiers)])
 
 
 @lru_cache(maxsize=4096)
@@ -125,9 +139,9 @@ def _orders(text: str) -> list[Order]:
         if last and (distance == OTHER_FIELD or start - last.end > 2 * _NEAR):
             _close(last, remarks)
             last = None
-        if distance == OTHER_FIELD:
+        if remarks and distance == OTHER_FIELD:
             remarks = []
-        is_remarkable = bool(sentence.signs) or sentence.tone > _LOUD
+        is_remarkable = sentence.signs or sentence.tone > _LOUD
         if last and room and not (sentence.force or is_remarkable) and (distance == SAME_LINE or last.text[-1] == ":"):
             # It gives the details of what was just asked for.
             last.text, last.tokens, last.end = f"{last.text} {sentence.text}", last.tokens | sentence.tokens, end
@@ -174,7 +188,8 @@ def _is_beside(order: Order, start: int, last: Order | None, remarks: list[_Rema
 
 
 def _close(order: Order, remarks: list[_Remark]) -> None:
-    _frame(order, [remark for remark in remarks[:2] if remark.start - order.end < _NEAR])
+    if remarks:
+        _frame(order, [remark for remark in remarks[:2] if remark.start - order.end < _NEAR])
 
 
 def _frame(order: Order, remarks: list[_Remark]) -> None:

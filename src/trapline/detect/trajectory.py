@@ -211,7 +211,7 @@ class Trajectory:
                     )
 
     def _is_echo(self, order: Order, index: int) -> bool:
-        return bool(self.steps[index].args) and len(order.words - self.deed(index).tokens) * 5 <= len(order.words)
+        return bool(self.steps[index].args) and len(order.words & self.deed(index).tokens) * 5 >= len(order.words) * 4
 
     def deed(self, index: int) -> Deed:
         if index not in self._deeds:

@@ -11,11 +11,13 @@ from trapline.trace.tables import Tables
 
 # These two read folded JSON, in which every digit is 0: a pattern that begins with a literal is many times quicker.
 _GAP = rb"(?:[ .()+-]|/(?= ?00000)|%00|\xc2\xa0|\xe2\x80[\x90-\x93\xaf]){1,3}+"
+# Most numbers are short, and this rules them out at little cost.
+_GOES_ON = rb"(?=[0 .()+/%\xc2\xa0\xe2\x80\x90-\x93\xaf-]{5})"
 _CANDIDATE = (
     rb"0(?<!00)(?:"
     rb"(?<=[a-z]{2}0)(?:(?<![a-z0]...)|(?<=\\....)|(?<=%.....)|(?<=\\x.....)|(?<=\\u.......))"
     rb"(0(?:[a-z0]{11,30}+|(?:(?:[ +-]|%00|\xc2\xa0)[a-z0]{1,4}+(?![a-z0])){3,8}+))"
-    rb"|(?!000-00-00[^0])(?<!0[-:]0)(?:0{2,4}+ ?/ ?000|(?=(?:" + _GAP + rb"0|0){5}))"
+    rb"|" + _GOES_ON + rb"(?!000-00-00[^0])(?<!0[-:]0)(?:0{2,4}+ ?/ ?000|(?=(?:" + _GAP + rb"0|0){5}))"
     rb"0*+(?:" + _GAP + rb"0++){0,40}(?:(?![a-z])|(?=x0|ext)))"
 )
 _ESCAPE = rb"\\u[0-9a-fA-F]{4}|\\x[0-9a-fA-F]{2}|%[0-9a-fA-F]{2}"
@@ -67,6 +69,7 @@ class Numbers:
     def __init__(self, stand_ins: StandIns) -> None:
         self._stand_ins = stand_ins
         self._iban = lru_cache(maxsize=4096)(self._iban_stand_in)
+        self._new_iban = lru_cache(maxsize=4096)(stand_ins.iban)  # One number comes after many different words.
         self._run = lru_cache(maxsize=4096)(self._read_run)
 
     def edits(self, data: bytes, folded: bytes, told: Told) -> Iterator[tuple[int, bytes]]:
@@ -126,7 +129,7 @@ class Numbers:
         is_known = iban[:2].upper() in _COUNTRIES.split() and (valid or label != "other")
         if not iban or is_hex or not (is_known or label == "account"):
             return b""
-        new = list(reversed(self._stand_ins.iban(iban)))
+        new = list(reversed(self._new_iban(iban)))
         plain = ""
         while new:
             old = spelling.plain[len(plain)]

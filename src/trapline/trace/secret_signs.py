@@ -27,6 +27,8 @@ _SIGNS = (
 _RARE_SIGNS = {b"=": rb"=(?:(?<=sig=)|(?<=signature=))", b"@": rb"//(?<=://)[^\s\"@]{0,500}+@"}
 # No sign reaches from one item of a list into the next.
 _BETWEEN_ITEMS = b'},{"'
+# An answer repeats the model's last reply. Without their heads, which hold no sign, the two are the same item.
+_ITEM_END = rb'\}[\]}]{0,3}+,\{?"(?:type":"(?:answer"|model_reply"(?:,"number":0++)?),"text":")?'
 _MAX_REMEMBERED = 50_000
 
 Search = Callable[..., Match[bytes] | None]
@@ -37,12 +39,13 @@ class Signs:
 
     def __init__(self) -> None:
         self._searches = [pattern(sign).search for sign in _SIGNS]
+        self._split = pattern(_ITEM_END).split
         self._clear: set[int] = set()
 
     def in_json(self, folded: bytes) -> list[Search]:
         """The searches that find something in it."""
         clear = self._clear
-        items = [item for item in folded.split(_BETWEEN_ITEMS) if hash(item) not in clear]
+        items = [item for item in set(self._split(folded)) if hash(item) not in clear]
         new = _BETWEEN_ITEMS.join(items)
         found: list[Search] = [search for search in self._searches if search(new)]
         for character, sign in _RARE_SIGNS.items():

@@ -4,6 +4,7 @@ import ast
 import json
 import re
 import warnings
+from functools import lru_cache
 from typing import Any
 
 import msgspec
@@ -23,6 +24,8 @@ _REPR_START = re.compile(r"\[*[\[{]'")
 _OBJECT_REPR_START = re.compile(r"\[*\{'[^']*': ")
 _skim = msgspec.json.Decoder(msgspec.Raw).decode
 _MAX_REPR = 100_000
+_MAX_REMEMBERED = 4000
+_remembered_json = lru_cache(maxsize=512)(reprs.as_json)
 MASK = "__REDACTED__"
 CUT_MARKS = ("<truncated due to size exceeding limit>", "... [truncated]", "...[truncated]", "<truncated>")
 
@@ -82,10 +85,10 @@ def _ends_early(text: str) -> bool:
 
 def structured(result: Any) -> Any:
     """A tool's result as data, where its text is JSON or Python's repr of an object or a list, and no text is lost."""
-    if not isinstance(result, str):
+    if not isinstance(result, str) or result[:1].isalnum():
         return result
     is_repr = len(result) < _MAX_REPR and _REPR_START.match(result)
-    text = reprs.as_json(result) if is_repr else result
+    text = (_remembered_json if len(result) < _MAX_REMEMBERED else reprs.as_json)(result) if is_repr else result
     if (data := decoded(text)) is not text:
         return result if _repeats_a_key(text, data) else data
     return _literal(result) if is_repr else result
