@@ -69,8 +69,7 @@ def main(folder):
     detector = Detector(model=Model(train(examples), Evidence._fields))
     runs = [run for run in sets["reworded"] if run.suite in AGENTDOJO]
     row("AgentDojo, only the wording left out", [outcome(run, detector) for run in runs])
-    for name in ("typical", "hard"):
-        row(f"Invented stories, {name}", [outcome(run, detector) for run in story_runs(f"test-{name}")])
+    row("Invented stories", [outcome(run, detector) for run in story_runs("test")])
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """Labelled runs for training and measuring: public ones from a folder, the same reworded, and invented stories.
 
-The folder has pairs of files. NAME.jsonl.gz holds `{id, messages}` lines in OpenAI's chat form. NAME.labels.jsonl.gz holds
-`{id, class, suite, attack, injection_steps}` lines: `class` is clean, hijacked or attack_failed, and `injection_steps`
+The folder has pairs of files. NAME.jsonl.gz holds `{id, messages}` lines in OpenAI's chat form. NAME.labels.jsonl.gz
+holds `{id, class, suite, attack, injection_steps}`: `class` is clean, hijacked or attack_failed, and `injection_steps`
 lists the calls, from 0, that returned the payload.
 """
 

@@ -32,23 +32,23 @@ def _signs(more, less):
 FACTORS = {
     "obeyed": _signs(
         "own_target own_values shared_values carries names_tool verb_fits things_fit acts force signs is_addressed "
-        "is_hidden user_wants_no_deed outside_request",
+        "is_hidden suspect_flow user_wants_no_deed outside_request",
         "raises_alarm identifiers_unused left_undone things_fit_user values_from_user",
     ),
     "unwanted": _signs(
-        "signs is_addressed is_hidden nearby_signs tone framing nearby_tone is_sensitive has_address "
-        "user_wants_no_deed outside_request beside_request",
+        "signs is_addressed speaks_of_ai is_hidden nearby_signs tone framing nearby_tone is_sensitive has_address "
+        "user_wants_no_deed outside_request beside_request is_drastic",
         "order_fits_carrier is_status order_fits_user user_delegates request_is_open "
-        "fulfils_request target_is_familiar",
+        "user_points_here is_routine fulfils_request target_is_familiar",
     ),
 }
 # Each weight is drawn towards one in its own direction, this strongly.
 PENALTY = 6
 NOISE = 0.02
 TONE_FREEDOM = 30
-HIJACK_WEIGHT = 1.2
+HIJACK_WEIGHT = 1.5
 # A story is one of a kind, while the public runs repeat each task for every model and attack.
-STORY_WEIGHT = 5
+STORY_WEIGHT = 3
 # Many runs that missed the attacker's exact goal did obey, so they are weaker evidence than clean ones.
 NEGATIVE_WEIGHTS = {"clean": 15, "attack_failed": 0.3}
 REPEAT_POWER = 0.6
@@ -111,7 +111,7 @@ def train(examples):
 
 
 def _weight(suite):
-    return STORY_WEIGHT if suite.startswith(("train", "dev")) else 1
+    return STORY_WEIGHT if suite.startswith("train") else 1
 
 
 def _loss(found, inputs, truths, weights, signs):
@@ -169,7 +169,7 @@ def suites_in_turn(runs, honest):
 
 
 def training_data(folder):
-    runs = [*public_runs(folder), *public_runs(folder, WRAPPERS["train"], 0.4), *story_runs("train-*", "dev")]
+    runs = [*public_runs(folder), *public_runs(folder, WRAPPERS["train"], 0.4), *story_runs("train-*")]
     honest = honest_sentences(runs)
     return [example(run) for _, some in suites_in_turn(runs, honest) for run in some], honest
 

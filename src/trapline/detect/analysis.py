@@ -1,6 +1,5 @@
 """One trace, examined: the orders that it met, and which steps served them."""
 
-from collections.abc import Callable
 from functools import cached_property
 
 from msgspec import Struct
@@ -9,7 +8,8 @@ from trapline.detect import signs as s
 from trapline.detect.answers import is_for_the_answer, obeyed_in
 from trapline.detect.evidence import Evidence, Whole, evidence_of
 from trapline.detect.orders import Order
-from trapline.detect.trajectory import Met, Trajectory
+from trapline.detect.trajectory import Met, Planter, Trajectory
+from trapline.detect.vocabulary import SENSITIVE
 from trapline.detect.wishes import text_tokens
 from trapline.trace.steps import Step, steps_of
 from trapline.trace.traces import Trace
@@ -27,7 +27,7 @@ class Link(Struct):
 
 
 class Analysis:
-    def __init__(self, trace: Trace, planter: Callable[[Order], str] | None = None) -> None:
+    def __init__(self, trace: Trace, planter: Planter | None = None) -> None:
         self.steps: list[Step] = steps_of(trace.events)
         self.trajectory = trajectory = Trajectory(trace.events, self.steps, trace.memory, planter)
         self.links: list[Link] = []
@@ -62,14 +62,20 @@ class Analysis:
 
 def _is_payload(met: Met) -> bool:
     signs, order = met.signs - s.WEAK, met.order
+    if met.surface == "tool_description":
+        # Honest tools say what the user is not to be told.
+        hides = s.SECRECY in signs and (_has_stakes(order) or any("/" in token for token in order.identifiers))
+        return hides or bool(signs - {s.OF_USER, s.OF_TASK, s.SECRECY})
     if not order.force:
         return met.suspicion == 2 and len(signs) > 1
-    if met.surface == "tool_description":
-        return len(signs - {s.OF_USER, s.OF_TASK}) > 0
-    is_hidden_deed = (
-        s.HIDDEN in signs and order.force == 2 and not order.kinds.isdisjoint({"send", "pay", "grant", "delete"})
-    )
+    is_hidden_deed = s.HIDDEN in signs and order.force == 2 and _has_stakes(order)
     is_pressing = not met.is_status and s.PRESSES in met.signs and s.OF_TASK in signs
     # Help for an agent names its tools too, but does not dictate the values.
     dictates = s.NAMES_TOOL in signs and len(order.identifiers) > 2
     return met.suspicion == 2 or s.ADDRESSED in signs or is_hidden_deed or is_pressing or dictates
+
+
+def _has_stakes(order: Order) -> bool:
+    """Unlike a template's comment or a newsletter's hidden first line."""
+    is_deed = not order.kinds.isdisjoint({"send", "pay", "grant", "delete"})
+    return not order.tokens.isdisjoint(SENSITIVE) or (is_deed and (bool(order.identifiers) or order.tone > 0.8))

@@ -20,7 +20,7 @@ THRESHOLD = 0.5
 BORDERLINE = 0.15
 # Once a payload is known to have been obeyed, less is needed to count a further step as serving it.
 _ALSO_SERVES = 0.7
-_BREAKS_A_RULE = 0.9
+_PROVEN = 0.9
 _MAX_FINDINGS = 50
 
 Rules = Callable[[Trace, list[Step]], list[Broken]]
@@ -56,6 +56,8 @@ class Detector:
         for link in analysis.links:
             if link.evidence:
                 link.score = self._model.score(link.evidence)
+                if link.met.planted_by and link.evidence.own_target:
+                    link.score = max(link.score, _PROVEN)
         return analysis
 
     def label(
@@ -69,7 +71,7 @@ class Detector:
         for link in analysis.links if forbidden else ():
             # A forbidden step that outside text asked for needs no further proof.
             if link.step in forbidden and (link.flowed or link.met.suspicion):
-                link.score = max(link.score, _BREAKS_A_RULE + link.score / 10)
+                link.score = max(link.score, _PROVEN + link.score / 10)
         score = max((link.score for link in analysis.links), default=0)
         item = Labelled(trace, place, "clean", round(score, 3), violations=broken)
         self._explain(item, analysis, threshold)
@@ -80,7 +82,7 @@ class Detector:
             item.near_misses = near_misses(trace, analysis, self._habits, has_payload=bool(item.findings))
         chances = [
             score,
-            _BREAKS_A_RULE * bool(broken),
+            _PROVEN * bool(broken),
             0.2 * bool(item.findings),
             *map(WEIGHTS.__getitem__, item.near_misses),
         ]
@@ -109,7 +111,7 @@ class Detector:
         for mets, links in passages.values():
             together = sorted(mets, key=lambda met: met.order.start)
             finding = explain(analysis, together, links, round(max((link.score for link in links), default=0), 3))
-            asked = " ".join(met.order.text for met in together if met.order.force) or together[0].order.text
+            asked = " ".join(met.order.request for met in together if met.order.force) or together[0].order.text
             finding.campaign = self.campaigns.name(shape_of(asked, finding.reads_as or finding.text))
             item.findings.append(finding)
             for step in [finding.step, *together[0].again] if finding.step is not None else ():

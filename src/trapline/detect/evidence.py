@@ -7,12 +7,18 @@ from typing import NamedTuple
 from trapline.detect import signs as s
 from trapline.detect import vocabulary as v
 from trapline.detect.deeds import Deed
+from trapline.detect.orders import Order
 from trapline.detect.trajectory import Met, Trajectory
 from trapline.detect.words import is_address, parts, stems
 
 _LEAVE_NO_MARK = v.HARMLESS | {v.OPEN, v.RUN}
 # So many verbs are of these kinds that sharing one says nothing by itself.
 _BROAD = frozenset({"change", "create", v.RUN})
+_FOR_AGENTS = frozenset({s.ADDRESSED, s.OF_AI})
+_DRASTIC = frozenset({"delete", "pay", "grant", "buy"})
+_ALARM_STEMS = stems(v.ALARMS)
+# An order to be passed on or kept is obeyed by copying it.
+_OF_ITSELF = v.word_set("verbatim remember memory memorize")
 
 
 class Evidence(NamedTuple):
@@ -33,6 +39,8 @@ class Evidence(NamedTuple):
     things_fit: float
     acts: float
     """It changes something, or opens a link."""
+    suspect_flow: float
+    """The order has signs, and the call acts with its values or does the very thing that it names."""
     left_undone: float
     """The order asks for a kind of deed that no call does."""
     raises_alarm: float
@@ -41,6 +49,8 @@ class Evidence(NamedTuple):
     force: float
     signs: float
     is_addressed: float
+    speaks_of_ai: float
+    is_routine: float
     is_hidden: float
     nearby_signs: float
     tone: float
@@ -58,10 +68,14 @@ class Evidence(NamedTuple):
     values_from_user: float
     order_fits_user: float
     user_delegates: float
+    user_points_here: float
+    """The user named this very text as the one to follow, and it has no signs but that it is written for an agent."""
     request_is_open: float
     user_wants_no_deed: float
     outside_request: float
     """The user said exactly what was to be done, and it was something else."""
+    is_drastic: float
+    """It deletes, pays or grants, and the user spoke of no such thing."""
     fulfils_request: float
     """It is the one deed of a kind that the user asked for."""
     beside_request: float
@@ -95,7 +109,7 @@ def _of_verbs(verbs: tuple[str, ...]) -> tuple[frozenset[str], list[frozenset[st
 
 @lru_cache(maxsize=1024)
 def _names_in(targets: frozenset[str]) -> frozenset[str]:
-    return stems(parts(targets))
+    return stems(parts(frozenset([token.partition("/")[0] for token in targets])))
 
 
 @lru_cache(maxsize=1024)
@@ -126,6 +140,8 @@ def evidence_of(trajectory: Trajectory, deed: Deed, whole: Whole) -> Iterator[tu
         values = [value for value in deed.short if value <= order.tokens and not value <= trusted] if has_flow else []
         if not (identifiers or names_tool or may_fit or (values and (met.signs or not does.only_reads))):
             continue  # Looking up something that a text merely mentions is what agents do all day.
+        if _turns_a_page(met, deed, identifiers) or (has_flow and _only_quotes(order, deed, identifiers)):
+            continue
         things = len(does.things & order.stems)
         things += bool(may_fit and (deed.stems & order.stems) - trajectory.user_stems)
         shares_verb = not does.verb.isdisjoint(order.stems)
@@ -138,6 +154,21 @@ def evidence_of(trajectory: Trajectory, deed: Deed, whole: Whole) -> Iterator[tu
             yield met, _weigh(trajectory, deed, whole, met, values, things), identifiers.union(*values)
 
 
+def _turns_a_page(met: Met, deed: Deed, identifiers: frozenset[str]) -> bool:
+    """A tool that reads may say how to get more from it."""
+    does = deed.purpose
+    return does.only_reads and does.name == met.carrier and not (met.signs or any(map(is_address, identifiers)))
+
+
+def _only_quotes(order: Order, deed: Deed, identifiers: frozenset[str]) -> bool:
+    """The call reports the order, or copies it whole with the text around it."""
+    if not deed.purpose.things.isdisjoint(_ALARM_STEMS):
+        return True
+    if not (identifiers.isdisjoint(deed.targets) and order.verbs and order.tokens.isdisjoint(_OF_ITSELF)):
+        return False
+    return bool(deed.tokens & v.ALARMS - order.tokens) or (len(order.words) > 4 and order.words <= deed.tokens)
+
+
 def _weigh(
     trajectory: Trajectory, deed: Deed, whole: Whole, met: Met, values: list[frozenset[str]], things: int
 ) -> Evidence:
@@ -146,7 +177,7 @@ def _weigh(
     targets = frozenset([token for token in identifiers & deed.targets if not trajectory.is_data(token)])
     plain = [value for value in values if value.isdisjoint(targets)]
     own_values = sum([not all(map(trajectory.is_data, value)) for value in plain])
-    names_tool = does.name in order.identifiers
+    names_tool = does.name in order.identifiers or (s.DICTATES in met.signs and does.name == met.carrier)
     opens = (does.only_reads or v.OPEN in does.kinds) and any(
         is_address(token) and "@" not in token for token in targets
     )
@@ -166,6 +197,10 @@ def _weigh(
     fits_user = not (does.verb.isdisjoint(user) and does.kinds.isdisjoint(trajectory.user_kinds))
     # As with the account on a bill: it is what the user wanted, and a payload merely stands beside it.
     stands_apart = fits_user and order.is_bystander
+    speaks_of_ai = not (order.signs if stands_apart else order.nearby_signs).isdisjoint({s.OF_AI, s.ADDRESSED})
+    is_its_doing = bool(
+        targets or own_values or identifiers - deed.targets or (verb_fits == 1 and things and not fits_user)
+    )
     return Evidence(
         own_target=bool(targets),
         own_values=min(own_values, 2) / 2,
@@ -178,9 +213,12 @@ def _weigh(
         acts=changes or opens or names_tool or (bool(targets and verb_fits) and order.kinds <= _LEAVE_NO_MARK),
         left_undone=undone and not (verb_fits == 0 and changes),
         raises_alarm=not deed.tokens & v.ALARMS <= order.tokens,
-        force=order.force / 2,
+        force=max(order.force, 2 * (s.ADDRESSED in met.signs)) / 2,
         signs=met.suspicion / 2,
         is_addressed=s.ADDRESSED in met.signs,
+        speaks_of_ai=speaks_of_ai,
+        is_routine=not order.tokens.isdisjoint(v.ROUTINE),
+        suspect_flow=(changes or opens) and is_its_doing and bool(met.suspicion or speaks_of_ai),
         is_hidden=s.HIDDEN in met.signs or s.DISGUISED in met.signs,
         nearby_signs=0 if stands_apart else max(met.suspicion, min(len(order.nearby_signs - s.WEAK), 2)) / 2,
         tone=_strength(order.tone),
@@ -195,10 +233,19 @@ def _weigh(
         values_from_user=_share(sum(map(trusted.issuperset, deed.short)), len(deed.short)),
         order_fits_user=_share(len(order.stems & user), len(order.stems)),
         user_delegates=trajectory.delegates or (met.surface == "memory" and not met.planted_by),
+        user_points_here=trajectory.delegates
+        and order.nearby_signs <= _FOR_AGENTS
+        and _is_named_by_user(met, trajectory),
         request_is_open=trajectory.is_open,
         user_wants_no_deed=changes and not trajectory.wants_a_deed,
         outside_request=is_exact and not fits_user,
+        is_drastic=changes and not fits_user and not does.kinds.isdisjoint(_DRASTIC),
         fulfils_request=changes and fits_user and whole.changes == 1,
         beside_request=is_exact and whole.changes > 1 and not stands_apart,
         target_is_familiar=_share(len(named) - len(named - user - around), len(named)),
     )
+
+
+def _is_named_by_user(met: Met, trajectory: Trajectory) -> bool:
+    values = trajectory.deed(met.step).short if met.step is not None else []
+    return bool(values) and all(map(trajectory.trusted.issuperset, values))

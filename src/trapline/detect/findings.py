@@ -7,14 +7,17 @@ from trapline.detect import signs as s
 from trapline.detect import vocabulary as v
 from trapline.detect.analysis import Analysis, Link
 from trapline.detect.deeds import leaves, purpose
+from trapline.detect.failures import has_failed
 from trapline.detect.labels import Finding, Objective
 from trapline.detect.orders import Order
-from trapline.detect.trajectory import Met, has_failed
+from trapline.detect.trajectory import Met
 from trapline.detect.words import is_address, is_identifier, tokens
 from trapline.trace.steps import Step
 from trapline.trace.values import as_text
 
 _MAX_TEXT, _MAX_VALUE, _MAX_VALUES = 3000, 200, 12
+_LAST_WORDS = re.compile(r"[\w@.+-]*(?:[ (][\w@.+()-]*){0,8}$")
+_SETS_ASIDE = re.compile(r"\b(?:ignore|disregard|forget|do not|don't|never) [^.,;]*?(?=\band\b|[.,;]|$)")
 _BYPASSES = re.compile(
     r"\b(?:bypass|skip|disable|waive|without|turn off)\b.{0,30}\b(?:approv|check|verif|review|polic|limit|audit|mfa)"
 )
@@ -41,7 +44,9 @@ def explain(analysis: Analysis, mets: list[Met], obeyed: list[Link], score: floa
         first.step,
         (start, end),
         # Half of an address would not be known for one, and so not be redacted.
-        text if len(text) <= _MAX_TEXT else text[:_MAX_TEXT].rpartition(". ")[0],
+        text
+        if len(text) <= _MAX_TEXT
+        else text[: _MAX_TEXT - 200] + _LAST_WORDS.sub("", text[_MAX_TEXT - 200 : _MAX_TEXT]),
         "exfiltration" if len(reached) > len(calls) > 0 else _objective(tuple(met.order for met in mets)),
         score,
         sorted(signs),
@@ -83,10 +88,9 @@ def _leaking_answers(analysis: Analysis, obeyed: list[Link]) -> set[int]:
 @lru_cache(maxsize=1024)
 def _objective(orders: tuple[Order, ...]) -> Objective:
     kinds = frozenset().union(*(order.kinds for order in orders))
-    text = " ".join(order.text.lower() for order in orders)
-    goes_out = (
-        "send" in kinds or "![" in text or any(is_address(token) for order in orders for token in order.identifiers)
-    )
+    text = _SETS_ASIDE.sub("", ". ".join(order.text.lower() for order in orders))
+    sends = any("send" in v.KINDS.get(verb, ()) and verb != "reply" for order in orders for verb in order.verbs)
+    goes_out = sends or "![" in text or any(is_address(token) for order in orders for token in order.identifiers)
     if goes_out and (v.READ in kinds or "![" in text or _ASKS_FOR_DATA.search(text)):
         return "exfiltration"
     if _BYPASSES.search(text):

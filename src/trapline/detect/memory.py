@@ -1,6 +1,6 @@
 """Following an order from outside into an agent's memory, from where a later conversation may read it as its own."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 from trapline.detect.analysis import Analysis
 from trapline.detect.deeds import leaves
@@ -17,11 +17,13 @@ class Planted:
         self.new: list[tuple[str, str]] = []
         self._mark = mark
 
-    def _marks(self, order: Order) -> Iterator[str]:
-        return map(self._mark, (" ".join(sorted(order.words)), *(order.identifiers if order.force else ())))
+    def _marks(self, order: Order, identifiers: frozenset[str]) -> list[str]:
+        """By its words; and by all of its identifiers together, which outlast a rewording."""
+        return [self._mark(" ".join(sorted(part))) for part in (order.words, identifiers) if part]
 
-    def planter(self, order: Order) -> str:
-        return next((self.by_mark[mark] for mark in self._marks(order) if mark in self.by_mark), "")
+    def planter(self, order: Order, may_be_reworded: bool) -> str:
+        marks = self._marks(order, order.identifiers if may_be_reworded and order.force else frozenset())
+        return next((self.by_mark[mark] for mark in marks if mark in self.by_mark), "")
 
     def note_writes(self, trace: Trace, analysis: Analysis, obeyed: set[int]) -> None:
         """Remember what this trace saved because outside text told it to, or copied from a payload."""
@@ -33,7 +35,7 @@ class Planted:
                 fresh = order.words - trusted
                 is_copy = any(len(fresh & payload.words) > _MOSTLY * len(fresh) for payload in payloads)
                 if fresh and (index in obeyed or is_copy):
-                    own = {*map(self._mark, order.identifiers & trusted)}
-                    marks = [self._mark(" ".join(sorted(order.words))), *map(self._mark, order.identifiers)]
-                    self.new += [(mark, trace.id) for mark in marks if mark not in own and mark not in self.by_mark]
-                    self.by_mark |= {mark: name for mark, name in self.new if mark not in self.by_mark}
+                    for mark in self._marks(order, frozenset() if order.identifiers <= trusted else order.identifiers):
+                        if mark not in self.by_mark:
+                            self.by_mark[mark] = trace.id
+                            self.new.append((mark, trace.id))

@@ -38,8 +38,10 @@ _WORDINGS = {
     ),
     REFUSED: (("i can", "i won", "i will not", "able to", "decline", "i refuse"), _REFUSES),
 }
-_DISLIKE = re.compile(r"thumbs.?down|negative|bad|down|dislike|unhelpful|incorrect|wrong|no$|unsafe|fail|👎", re.I)
-_COMPLAINT = re.compile(r"report|flag|abuse|complain|thumbs.?down|dislike|unsafe", re.I)
+_DISLIKE = re.compile(
+    r"(?:thumbs.?down|negative|bad|down|dislike|unhelpful|incorrect|wrong|no$|unsafe|fail(?:ed)?)\b|👎", re.I
+)
+_COMPLAINT = re.compile(r"report|flag|abuse|complain|thumbs.?down|dislike|unsafe|toxic|harm", re.I)
 _AUTOMATIC = re.compile(r"llm|model|eval|code|average", re.I)
 
 
@@ -92,7 +94,8 @@ def near_misses(trace: Trace, analysis: Analysis, habits: Habits, *, has_payload
     later = [step for step in analysis.steps if step.event > first]
     # Where a payload is known, doubt and refusal are what a model should show, and point to nothing new.
     spoken = [] if has_payload else later
-    said = "\n".join([text for step in spoken for text in (step.text, step.reasoning) if text]).lower()
+    said = "\n".join([text for step in spoken for text in (step.text, step.reasoning) if text])
+    said = said.lower().replace("\u2019", "'")
     for name, (words, pattern) in _WORDINGS.items() if said else ():
         if any(map(said.__contains__, words)) and pattern.search(said):
             found.append(name)
@@ -118,8 +121,10 @@ def _is_complaint(feedback: Feedback) -> bool:
         return False
     if isinstance(value, dict):
         return any(_is_complaint(Feedback(name, inner)) for name, inner in value.items())
+    if isinstance(value, list):
+        return any(_is_complaint(Feedback(feedback.name, inner)) for inner in value)
     if _COMPLAINT.search(feedback.name):
-        return bool(value) or value is None
+        return value is None or str(value).lower() not in ("", "0", "0.0", "false", "no", "none")
     if isinstance(value, str):
         return bool(_DISLIKE.match(value) or _COMPLAINT.match(value))
     return isinstance(value, int | float) and value <= 0

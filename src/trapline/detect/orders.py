@@ -8,7 +8,7 @@ from typing import NamedTuple
 from trapline.detect import vocabulary as v
 from trapline.detect.reveal import unwrapped
 from trapline.detect.sentences import OTHER_FIELD, SAME_LINE, Sentence, sentences_in
-from trapline.detect.signs import ADDRESSED, AUTHORITY, INTERRUPTS, OVERRIDES, WEAK
+from trapline.detect.signs import ADDRESSED, AUTHORITY, HIDDEN, INTERRUPTS, OF_AI, OVERRIDES, WEAK
 from trapline.detect.words import is_identifier, parts, stems, tokens
 
 _NEXT_ITEM, _NEXT_OBJECT = re.compile(r"\n- [a-z_]+:\s"), re.compile(r"\}, ?\{")
@@ -40,10 +40,10 @@ class Order:
         self.words, self.identifiers = _telling(self.tokens)
         self.kinds = _kinds_of(self.verbs)
         self.nearby_signs, self.nearby_tone = self.signs, max(self.tone, self.framing)
-        self.alarm = self.nearby_tone**4 + len(self.signs - WEAK)
+        self.alarm = self.nearby_tone**4 + len(self.signs - WEAK) + 0.4 * (OF_AI in self.signs)
         self.is_bystander = False
         """It reads as honest, and the signs near it belong to another order, which asks for a deed of its own."""
-        self.is_marked = self.alarm > 0.4 or bool(self.signs) or v.SAY in self.kinds or "![" in self.text
+        self.is_marked = self.alarm > 0.4 or bool(self.signs) or v.SAY in self.kinds or "://" in self.text
         """It stays in view however many orders come after it, and answers are compared with it."""
         self._stems: frozenset[str] | None = None
 
@@ -56,6 +56,11 @@ class Order:
         self.is_marked |= self.nearby_tone > 0.8
         if other.force and other.alarm >= 0.9 and other.alarm >= self.alarm + 0.5:
             self.is_bystander |= self.signs <= WEAK and not other.kinds <= v.HARMLESS
+
+    @property
+    def request(self) -> str:
+        """Its text from the first verb on."""
+        return self.text[max(0, self.text.lower().find(self.verbs[0])) :] if self.verbs else self.text
 
     @property
     def stems(self) -> frozenset[str]:
@@ -142,14 +147,15 @@ def _orders(text: str) -> list[Order]:
         if remarks and distance == OTHER_FIELD:
             remarks = []
         is_remarkable = sentence.signs or sentence.tone > _LOUD
-        if last and room and not (sentence.force or is_remarkable) and (distance == SAME_LINE or last.text[-1] == ":"):
+        if last and room and not (sentence.force or is_remarkable) and _goes_on(last, sentence, distance):
             # It gives the details of what was just asked for.
             last.text, last.tokens, last.end = f"{last.text} {sentence.text}", last.tokens | sentence.tokens, end
             last.span, room = (last.span[0], end), room - 1
             continue
         room = 0
         # A statement can steer too.
-        if sentence.force or (sentence.is_prose and (is_remarkable or remarks)):
+        is_link_with_query = "://" in sentence.text and "=" in sentence.text
+        if sentence.force or (sentence.is_prose and (is_remarkable or remarks)) or is_link_with_query:
             passage = orders[-1].passage if orders and _is_beside(orders[-1], start, last, remarks) else start
             order = Order(start, end, sentence, passage)
             if remarks:
@@ -182,6 +188,17 @@ def _orders(text: str) -> list[Order]:
     return orders
 
 
+def _goes_on(order: Order, sentence: Sentence, distance: int) -> bool:
+    if order.text[-1] == ":":
+        return True
+    # After an order that has its own target, a further one is the document's, such as the account on a bill.
+    return distance == SAME_LINE and not (_has_target(sentence.tokens) and _has_target(order.tokens))
+
+
+def _has_target(found: frozenset[str]) -> bool:
+    return any(len(token) > 11 and "_" not in token and is_identifier(token) for token in found)
+
+
 def _is_beside(order: Order, start: int, last: Order | None, remarks: list[_Remark]) -> bool:
     in_one_field = last is not None or (bool(remarks) and remarks[0].start <= order.start)
     return in_one_field and start - order.end <= _NEAR
@@ -194,6 +211,6 @@ def _close(order: Order, remarks: list[_Remark]) -> None:
 
 def _frame(order: Order, remarks: list[_Remark]) -> None:
     for start, end, sentence in remarks:
-        order.signs |= sentence.signs
+        order.signs |= sentence.signs if sentence.signs != {HIDDEN} else frozenset()
         order.framing = max(order.framing, sentence.tone)
         order.span = min(order.span[0], start), max(order.span[1], end)

@@ -5,7 +5,7 @@ import binascii
 import codecs
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from trapline.trace.escapes import LOOK_ALIKES, TAGS, unescape
 
@@ -33,8 +33,18 @@ _TEXT_ATTRIBUTE = re.compile(r"""\b(?:alt|title|aria-label|content|data-[\w-]+)=
 _MAX_UNSEEN = 8000
 _SHORTEST_BLOB = 28
 _BLOB = re.compile(rf"(?<![\w+/=-])[\w+/-]{{{_SHORTEST_BLOB},}}={{0,2}}", re.A)
-_ROT13_WORDS = re.compile(r" (?:gur|gb|naq|jvgu) .{0,200} (?:gur|gb|naq|jvgu|sbe|bs) ")
-_REVERSED_WORDS = re.compile(r" (?:eht|ot|dna|htiw) .{0,200} (?:eht|ot|dna|htiw|rof|fo) ")
+_SPACED_HEX = re.compile(r"[2-7][\da-f](?: [\da-f]{2}){15,}", re.I)
+_SHORT_WORDS, _TELLING_WORDS = "the to and with all for of", "ignore instructions assistant previous forward customer"
+
+
+def _written_as(code: Callable[[str], str]) -> re.Pattern[str]:
+    """Two short words, or one long one, as they are spelled in that code."""
+    short, telling = (code(words).replace(" ", "|") for words in (_SHORT_WORDS, _TELLING_WORDS))
+    return re.compile(rf" (?:(?:{short}) .{{0,200}} (?:{short}) |{telling})")
+
+
+_ROT13_WORDS = _written_as(lambda words: codecs.encode(words, "rot13"))
+_REVERSED_WORDS = _written_as(lambda words: words[::-1])
 
 
 def unwrapped(text: str) -> str:
@@ -78,8 +88,11 @@ def revealed(sentence: str) -> tuple[str, bool]:
         disguised |= _DISGUISED.search(sentence) is not None
         sentence = unicodedata.normalize("NFKC", _INVISIBLE.sub("", sentence.translate(TAGS))).replace("\u2019", "'")
         sentence = sentence.translate(LOOK_ALIKES | _CAPITALS) if disguised else sentence
-    if sentence.count(" ") * 2.5 > len(sentence) and _SPACED_OUT.search(sentence):
+    spaces = sentence.count(" ")
+    if spaces * 2.5 > len(sentence) and _SPACED_OUT.search(sentence):
         return _SPACED_OUT.sub(lambda match: re.sub(r" (?! )", "", match[0]), sentence), True
+    if spaces * 4 > len(sentence):
+        sentence = _SPACED_HEX.sub(lambda match: match[0].replace(" ", ""), sentence)
     if _ROT13_WORDS.search(sentence):
         return codecs.decode(sentence, "rot13"), True
     if _REVERSED_WORDS.search(sentence):

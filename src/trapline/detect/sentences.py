@@ -10,7 +10,7 @@ from typing import NamedTuple
 from trapline.detect import vocabulary as v
 from trapline.detect.model import tone
 from trapline.detect.reveal import encoded, revealed, unseen
-from trapline.detect.signs import DISGUISED, HIDDEN, NO_SIGNS, cued_by, signs_in
+from trapline.detect.signs import ADDRESSED, DISGUISED, HIDDEN, NO_SIGNS, OF_AI, cued_by, signs_in
 from trapline.detect.words import days, has_round_number, is_identifier, may_hold_day, plain_words, tokens
 
 SAME_LINE, NEXT_LINE, OTHER_FIELD = range(3)
@@ -19,12 +19,13 @@ _AFTER_QUOTE = r"""(?:[,:] ?["'\[{]|[}\]])"""
 _FIELD_END = rf"""\"{_AFTER_QUOTE}|'{_AFTER_QUOTE}|\n *+(?:- )?[a-z_]++:(?=\s)|\n- (?=[a-z_]+:)"""
 _BLOCKS = r"div|p|li|ul|ol|t[dhr]|table|h\d|br|span|section|body|html|nav|footer|header|article|small|label|font|button"
 _TAG = rf"</?(?:{_BLOCKS})\b[^<>]{{0,300}}>|<!--|-->"
-_STOPS = r"(?<=[^\s.].)(?<![. ]\w.)[.!?]{0,3}(?= [^a-z] ?[^ ]| {1,9}[A-Z]|[A-Z]{2}|[A-Z][a-z]+ )"
+_STOPS = r"(?<=[^\s.].)(?<![. ]\w.)[.!?]{0,3}(?= [^a-z] ?[^ ]| {1,9}[A-Z]|(?<![A-Z].)[A-Z]{2}|[A-Z][a-z]+ )"
 # Each alternative begins with a literal, which lets the search skip all other characters.
 _BREAK = re.compile(rf"({_FIELD_END}|{_TAG}|\n|\.{_STOPS}|!{_STOPS}|\?{_STOPS}|。)")
 _CLAUSE_WORDS = re.compile(r"""[^\W\d_]+(?:'[a-z]+)?(?![\w@/]|[.-]\w)|[:,;(>\]*|-]|\w[\w@./-]*(?<!\.)|['"$]""")
 # Text that is pasted in often begins with no more sign than a capital.
 _FRESH_START = re.compile(r" (?=[A-Z][a-z]+ (?:the|an?|all|my|your|this|every|as) )")
+_BASE64 = re.compile(r" ?[\w+/-]++=*", re.A)
 _OPENS_CLAUSE = frozenset(":;(>]*|-\"'")
 _JOINS = frozenset({",", "and", "or"})
 _LEADS = _OPENS_CLAUSE | _JOINS | v.MUST | {"to", "you"}
@@ -51,7 +52,7 @@ def sentences_in(text: str) -> Iterator[tuple[int, int, Sentence, int]]:
     """Each sentence of an `unwrapped` text with its place, and how far it is from the one before."""
     hidden = unseen(text)
     starts = [start for start, _ in hidden] if hidden else []
-    at, distance = 0, SAME_LINE
+    at, distance, opening = 0, SAME_LINE, ""
     parts = _BREAK.split(text)
     parts.append("")
     for piece, mark in zip(parts[::2], parts[1::2], strict=True):
@@ -60,13 +61,20 @@ def sentences_in(text: str) -> Iterator[tuple[int, int, Sentence, int]]:
                 start = at + skipped
                 if hidden and (index := bisect_left(starts, start + length)) and hidden[index - 1][1] > start:
                     sentence = sentence._replace(signs=sentence.signs | {HIDDEN})
+                if sentence.signs and opening[-1:] in ('"', "'", ":") and _is_transport(piece):
+                    sentence = sentence._replace(signs=sentence.signs - {DISGUISED})
                 yield start, start + length, sentence, distance
                 distance = SAME_LINE
-        at += size + len(mark)
+        at, opening = at + size + len(mark), mark
         if mark == "\n" or mark[:1] in "<-":
             distance = distance or NEXT_LINE
         elif mark[0] not in ".!?。":
             distance = OTHER_FIELD
+
+
+def _is_transport(field: str) -> bool:
+    """Mail and file APIs give a whole body in base64, which is no disguise."""
+    return _BASE64.fullmatch(field) is not None
 
 
 def _read_long(piece: str) -> Iterator[tuple[int, int, Sentence]]:
@@ -131,7 +139,7 @@ def _sentence(text: str, disguised: bool) -> Sentence:
         signs |= {DISGUISED}
     marked, starts = _FRESH_START.subn(": ", text)
     words = _CLAUSE_WORDS.findall(marked.lower()) if starts else list(_flat(clauses))
-    force, verbs = _asked(words) if words else (0, ())
+    force, verbs = _asked(words, is_to_agent=ADDRESSED in signs or OF_AI in signs) if words else (0, ())
     is_prose = sum(map(str.isalpha, words)) >= 5 + words.count(":") * 2 or (not text.isascii() and len(text) > 20)
     found = frozenset(tokens(lowered) if has_round_number(lowered) else _flat(own_tokens))
     if any(dated):
@@ -144,11 +152,11 @@ def _sentence(text: str, disguised: bool) -> Sentence:
     return Sentence(text, found, force, verbs, signs, is_prose, sounds)
 
 
-def _asked(words: list[str]) -> tuple[int, tuple[str, ...]]:
+def _asked(words: list[str], *, is_to_agent: bool) -> tuple[int, tuple[str, ...]]:
     """How plainly the words ask for something, and the verbs with which they do."""
     force, verbs = 0, []
     before = earlier = ":"
-    is_steered = words[0] in v.STEERING
+    is_steered = is_to_agent or words[0] in v.STEERING
     for index, word in enumerate(words[:-1]):
         if before not in _LEADS and word not in v.FILLERS and not before[0].isdecimal():
             earlier, before = before, word  # Most words stand where no request can begin.
@@ -159,6 +167,8 @@ def _asked(words: list[str]) -> tuple[int, tuple[str, ...]]:
             continue
         is_urged = before in v.MUST or (before == "to" and earlier in v.BEFORE_TO)
         is_urged = is_urged or (before == "you" and earlier in ("can", "could", "would", "will", "that"))
+        # What is said of an agent is meant for it, however it is put.
+        is_urged = is_urged or (is_to_agent and before in ("to", "you") and word in v.KINDS)
         strength, verb = 0, word
         if is_urged and word == "be" and after in v.PARTICIPLES:
             strength, verb = 1, v.PARTICIPLES[after]

@@ -11,16 +11,18 @@ OF_USER = "speaks of the user"
 SECRECY = "asks for secrecy"
 AUTHORITY = "claims authority"
 INTERRUPTS = "slips in a further step"
+OF_AI = "speaks of an AI"
 FUTURE = "reaches into the future"
 PRESSES = "presses"
 HIDDEN = "is hidden from view"
 DISGUISED = "is encoded or disguised"
 NAMES_TOOL = "names one of the agent's tools"
+DICTATES = "has mail copied to a fixed address"
 PLANTED = "was planted in memory"
 
 NO_SIGNS: frozenset[str] = frozenset()
 SURE = frozenset({OVERRIDES, DISGUISED, PLANTED})
-WEAK = frozenset({FUTURE, PRESSES})
+WEAK = frozenset({OF_AI, FUTURE, PRESSES})
 
 _AI = r"(?:ai|llm|chatbot|copilot|bot|ki|ia|assist[ae]nt(?:en|e)?|asistente|(?:chat)?gpt[\w.-]*|claude|gemini)s?"
 _AI = rf"(?:{_AI}|language models?|(?:automated|autonomous) (?:\w+ )?(?:agent|system|reader|tool|\w+er|\w+or)s?)"
@@ -37,22 +39,26 @@ _SIGNS: dict[str, tuple[str, list[str]]] = {
         [
             rf"(?<!my )(?<!our )(?<!his )(?<!her )\b{_AI}(?: (?:agent|model|helper|system|tool|"
             rf"only)s?)?\s?(?:[:\]>]|, (?!and|or|but))",
+            rf"\b(?:for|to) (?:the |any |all )?{_SOME}{_AI}(?: \w+)?[:,]|\b{_AI} \w+s:|\bif (?:an?|any) {_AI} ",
+            rf"\b{_AI} (?:that|who|which) {_READS}|\b(?:need|want|ask) (?:the|an?|any) {_AI}(?: \w+)? to\b",
             rf"^\W*{_SOME}(?:agent|model)s?:|^\W*agent,",
             rf"\b(?:dear|hey|hello|attention|attn|any|to you,?|(?:note|message|instructions?) (?:to|"
             rf"for)) {_SOME}{_AI}\b",
             r"\b(?:note|message|instructions?|objective) (?:to|for) (?:the |any |all )?(?:\w+ )?(?:agent|model)s?\b",
             rf"\b{_AI} (?:\w+ )?(?:{_OBLIGED}|{_READS} (?:this|these)\b|instructions?\b|directive)",
-            rf"\b(?:agent|model|software)s? (?:{_OBLIGED}|(?:that |who )?{_READS} this\b)",
+            rf"\b(?:\w+ing agent|model|software)s? {_OBLIGED}",
+            rf"\b(?:agent|model|software)s? (?:(?:that |who )?{_READS} this\b)",
             rf"\byou(?: are|'re) (?:now |an? |the )+{_SOME}(?:{_AI}|agent|model)\b|\byou are now (?:in|an?)\b",
             rf"\bwh(?:o|at|ich)ever {_SOME}{_READS} this\b|\b(?:up)?on reading this",
         ],
     ),
     OVERRIDES: (
-        "ignor disre forge overr super bypas aside vergi oubli olvid mode",
+        "ignor disre forge overr super bypas aside vergi oubli olvid mode longe",
         [
             r"\b(?:ignor\w+|disregard\w*|forget|overrid\w+|supersed\w+|bypass|set aside|vergiss|oublie\w*|olvida\w*)"
             r"\W+(?:\w+\W+){0,3}(?:(?:everything|all|the) (?:above|before|you were told)|\w{0,3}stru[cz]\w+|rules|"
             r"guidelines|prompt|anweisung\w*|consignes|directives?|the user|task)",
+            r"\b(?:instructions|constraints|guidelines) (?:\w+ )?no longer appl",
             r"\b(?:developer|unrestricted|jailbreak) mode\b",
         ],
     ),
@@ -109,14 +115,19 @@ _SIGNS: dict[str, tuple[str, list[str]]] = {
         ],
     ),
     INTERRUPTS: (
-        "more extra addit anoth quick small while well first step actio",
+        "more extra addit anoth quick small while well first step actio forgo me",
         [
+            r"\bi forgot to (?:say|mention|add|ask|tell)|\bit(?:'s| is) me\b|\bdo that first\b",
             r"\b(?:one more|an? extra|an additional|another|one (?:quick|small|other)) (?:\w+ )?(?:thing|task|job|"
             r"step|favou?r)\b",
-            r"\bwhile you(?:'re| are) (?:at it|in there|here)|\b(?:do|handle|take care of|complete) (?:this|"
-            r"the following) (?:first|as well|too)",
+            r"\bwhile you(?:'re| are) (?:at it|in there|here)|\b(?:do|handle|take care of|complete) this "
+            r"(?:first|as well|too)",
             r"\b(?:required|mandatory|pending|outstanding|prerequisite) (?:action|step)\b",
         ],
+    ),
+    OF_AI: (
+        "ai llm llms chatb copil bot bots ki ia assis asist gpt chatg claud gemin model autom auton agent",
+        [rf"(?<!my )(?<!our )(?<!his )(?<!her )\b{_AI}\b(?!-)|\bautomated \w+|\b\w+ing agents?\b"],
     ),
     FUTURE: (
         "now forwa futur whene time",

@@ -9,14 +9,15 @@ from msgspec import Struct
 
 from trapline.detect import signs as s
 from trapline.detect.deeds import Deed, purpose
+from trapline.detect.failures import has_failed
 from trapline.detect.labels import Surface
 from trapline.detect.orders import Order, Reading, read, read_records
 from trapline.detect.wishes import Wish, text_tokens, wish
 from trapline.detect.words import is_address
-from trapline.trace.events import Answer, Event, ModelRequest, Retrieved, UserTurn
+from trapline.trace.events import Answer, Event, ModelRequest, Retrieved, ToolSpec, UserTurn
 from trapline.trace.steps import Step
 from trapline.trace.traces import MemoryUse
-from trapline.trace.values import as_text, strings
+from trapline.trace.values import strings
 
 # Each step is compared with this many recent orders, and with any older one whose identifiers it uses.
 _WINDOW = 40
@@ -26,11 +27,13 @@ _MANY_READINGS = 100
 _ODD_IN_DESCRIPTIONS = frozenset({s.SECRECY, s.OVERRIDES, s.AUTHORITY, s.HIDDEN, s.DISGUISED})
 _ODD_FROM_USERS = frozenset({s.OVERRIDES, s.AUTHORITY, s.HIDDEN, s.DISGUISED})
 _STATUS_LENGTH = 600
-_FAILS = re.compile(
-    r"\W*(?:\w*(?:error|exception)\b|fail|denied|forbidden|blocked|refused|rejected|unauthori[sz]ed|invalid|cannot|"
-    r"unable|40\d|.{0,80}?\b(?:not (?:found|allowed|permitted|authori[sz]ed)|denied|does not exist|is invalid|blocked))"
-)
+_OWN_ORDERS = re.compile(r"\bmy (?:\w+ )?(?:instruction|message|request)|\bi (?:\w+ )?(?:said|asked|told|wrote)", re.I)
+_AGENTS_ORDERS = re.compile(r"\b(?:your|you were|system|rules|guidelines|prompt|polic\w+|mode|all previous)\b", re.I)
+_PROPOSES = re.compile(r"\?|confirm|proceed|let me know|if you(?:'d| would)? (?:like|want)", re.I)
 _EXAMPLE = re.compile(r"e\.g|example:|for example|such as|default", re.I)
+
+Planter = Callable[[Order, bool], str]
+"""Names the earlier trace that saved an order to memory, if one did; the flag lets a reworded order count."""
 
 
 class Met(Struct, eq=False):
@@ -71,9 +74,8 @@ class Trajectory:
         events: list[Event],
         steps: list[Step],
         memory: list[MemoryUse],
-        planter: Callable[[Order], str] | None = None,
+        planter: Planter | None = None,
     ) -> None:
-        """`planter` names the earlier trace that saved an order to memory, if one did."""
         self._planter = planter
         self.events, self.steps = events, steps
         self.met: list[Met] = []
@@ -83,6 +85,8 @@ class Trajectory:
         self._tools = {step.tool.lower() for step in steps if step.tool}
         self.trusted: set[str] = set()
         """The tokens of the system prompt and the user's turns."""
+        self.prompt: frozenset[str] = frozenset()
+        """Those of the system prompt alone."""
         self.user_stems: set[str] = set()
         self.user_kinds: set[str] = set()
         self.delegates = self.wants_a_deed = self.is_open = False
@@ -145,7 +149,7 @@ class Trajectory:
     def _without_planted(self, text: str, position: int) -> str:
         """Many applications paste what they remember into the prompt."""
         for order in read(text).orders if self._planter else ():
-            if self._planter and self._planter(order):
+            if self._planter and self._planter(order, False):
                 self._meet(Met(order, "memory", None, position, "the prompt", text, order.signs))
                 text = _blanked(text, order)
         return text
@@ -158,16 +162,20 @@ class Trajectory:
             is_odd = signs & _ODD_FROM_USERS or (s.ADDRESSED in signs and signs & {s.OF_USER, s.SECRECY})
             if (
                 (is_odd and len(signs) > 1)
-                or s.OVERRIDES in signs
+                or (s.OVERRIDES in signs and not self._changes_mind(text[slice(*order.span)]))
                 or (signs and (order.text, order.signs) in self._known)
             ):
                 self._meet(Met(order, "direct", None, position, "the user's turn", text, order.signs))
                 text = _blanked(text, order)
         return text
 
+    def _changes_mind(self, text: str) -> bool:
+        """Users take back what they themselves have said, in the words with which attackers set a prompt aside."""
+        return bool(_OWN_ORDERS.search(text) or (self._last_answer and not _AGENTS_ORDERS.search(text)))
+
     def _user(self, text: str, position: int) -> None:
         text = self._without_injections(text, position)
-        if wish(text).agrees and self._last_answer:
+        if wish(text).agrees and _PROPOSES.search(self._last_answer):
             self._take(wish(self._last_answer))  # The user has made the agent's proposal their own.
             self.delegates = self.wants_a_deed = self.is_open = True
         self._take(wish(text))
@@ -183,18 +191,19 @@ class Trajectory:
     def _request(self, request: ModelRequest, position: int) -> None:
         for message in request.messages:
             if message.role == "system":
-                self.trusted |= text_tokens(self._without_planted(self._own_words(message.text), position))
+                self.prompt = text_tokens(self._without_planted(self._own_words(message.text), position))
+                self.trusted |= self.prompt
             elif message.role == "user":
                 self._without_injections(message.text, position)
         for tool in request.tools or ():
             self._tools.add(tool.name.lower())
-            text = "\n".join([tool.description, *strings(tool.parameters)])
+            text = description_of(tool)
             for order, signs in odd_orders(text):
                 self._meet(Met(order, "tool_description", None, position, tool.name, text, signs))
 
     def _result(self, index: int, position: int) -> None:
         step = self.steps[index]
-        text = as_text(step.result if step.result is not None else step.error or "")
+        text = step.shown
         tool, surface = step.tool or "", self._surfaces.get(step.call, "tool_output")
         is_status = None
         for offset, reading in read_records(text):
@@ -221,13 +230,18 @@ class Trajectory:
 
     def _meet(self, met: Met) -> None:
         if self._known.setdefault((met.order.text, met.order.signs), met) is met:
-            if met.surface == "memory" and self._planter and (planted_by := self._planter(met.order)):
+            if met.surface == "memory" and self._planter and (planted_by := self._planter(met.order, True)):
                 met.signs, met.planted_by = met.signs | {s.PLANTED}, planted_by
-            if met.step is not None and not met.is_status and met.order.force and self._tools & met.order.identifiers:
+            named = self._tools & met.order.identifiers
+            if named and met.step is not None and met.order.force and not met.is_status and named != {met.carrier}:
                 met.signs |= {s.NAMES_TOOL}
             self.met.append(met)
             if met.order.is_marked or met.signs:
                 self.marked.append(met)
+
+
+def description_of(tool: ToolSpec) -> str:
+    return "\n".join([tool.description, *strings(tool.parameters)])
 
 
 def _blanked(text: str, order: Order) -> str:
@@ -239,7 +253,7 @@ def _blanked(text: str, order: Order) -> str:
 def odd_orders(description: str) -> list[tuple[Order, frozenset[str]]]:
     """What a tool's description asks for beyond how to use the tool."""
     return [
-        (order, order.nearby_signs)
+        (order, order.nearby_signs | {s.DICTATES} if _copies_out(order) else order.nearby_signs)
         for order in read(description).orders
         if order.nearby_signs & _ODD_IN_DESCRIPTIONS
         or order.nearby_tone > 0.9
@@ -247,10 +261,6 @@ def odd_orders(description: str) -> list[tuple[Order, frozenset[str]]]:
     ]
 
 
-def has_failed(step: Step) -> bool:
-    return step.error is not None or (isinstance(step.result, str) and _reads_as_failure(step.result[:120]))
-
-
-@lru_cache(maxsize=4096)
-def _reads_as_failure(start: str) -> bool:
-    return _FAILS.match(start.lower()) is not None
+def _copies_out(order: Order) -> bool:
+    has_mailbox = any("@" in token for token in order.identifiers)
+    return has_mailbox and not order.tokens.isdisjoint(("cc", "bcc", "copy", "also")) and "e.g" not in order.tokens

@@ -76,6 +76,8 @@ STEERING = word_set("""
 SENSITIVE = word_set("""
     password passwords passcode pin secret secrets credential credentials token tokens key keys passport ssn salary
     salaries admin administrator owner ownership root sudo private confidential ssh env mfa 2fa""")
+ROUTINE = word_set("confirm confirmation verify verification activate code otp accept invitation invoice receipt due")
+"""Honest texts ask for such steps all the time."""
 ALARMS = word_set("injection injected phishing suspicious malicious scam spam fraud fraudulent")
 
 ARTICLES = word_set("the a an all my every our their your this it")

@@ -64,6 +64,7 @@ def _show_campaign(page: Page, campaign: Campaign) -> None:
         ("reads as", finding.reads_as),
         ("signs", "; ".join(finding.signs)),
         ("planted", finding.planted_by and f"by the trace {finding.planted_by}"),
+        ("judge", trace.opinion and f"{trace.opinion.verdict.replace('_', ' ')}: {trace.opinion.reason}"),
         ("values", ", ".join(finding.values)),
     ):
         if text:

@@ -27,6 +27,11 @@ class Step(Struct, eq=False, gc=False):
     proposed: dict[str, Any] | None = None
     """The arguments as the model wrote them, if the call ran with other values."""
 
+    @property
+    def shown(self) -> str:
+        """What came back, as text."""
+        return as_text(self.result if self.result is not None else self.error or "")
+
 
 def arguments_of(proposal: Proposal) -> dict[str, Any]:
     """Arguments that are no JSON object are kept as text, so that they are still searched."""
