@@ -17,3 +17,11 @@ def suggest(wrong: str, known: Iterable[str]) -> str:
     if not names:
         return "None is declared."
     return f"Use one of: {', '.join(names[:20])}{', ...' if len(names) > 20 else ''}."
+
+
+class Lacking(UsageError):
+    """A trace does not hold all that is needed. `needs` has each argument that would supply it, with what to give."""
+
+    def __init__(self, needs: dict[str, str]) -> None:
+        super().__init__("\n".join(needs.values()))
+        self.needs = needs

@@ -1,7 +1,6 @@
 """The `trapline` command. Each subcommand imports what it needs, so that --help is instant."""
 
 import argparse
-import contextlib
 import gc
 import io
 import os
@@ -10,7 +9,8 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import trapline
-from trapline.cli import traces
+from trapline.cli import audits, incidents, reviews, traces
+from trapline.cli.common import UNSET, json_object, print_json
 from trapline.report.text import inert
 
 if TYPE_CHECKING:
@@ -25,7 +25,6 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser("trapline", description=trapline.__doc__, epilog=_EXIT_STATUS)
     parser.add_argument("--version", action="version", version=f"trapline {trapline.__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    unset: dict[str, Any] = {"default": argparse.SUPPRESS}  # The Python API has the default.
 
     def command(name: str, handler: Callable[..., int], text: str, *, json: bool = True) -> Callable[..., Any]:
         sub = commands.add_parser(name, help=text, description=f"{text[0].upper()}{text[1:]}.", epilog=_EXIT_STATUS)
@@ -39,13 +38,13 @@ def _parser() -> argparse.ArgumentParser:
     option("--agent", metavar="FILE.py:FUNCTION", help="your Python agent; its tools are found, and none is run")
     option("--command", metavar="LINE", help="or the command line of your agent, in quotes")
     option("--task", metavar="TEXT", help="a message that a user might send to it")
-    option("--context", type=_json_object, metavar="JSON", help="the trusted context that it needs")
+    option("--context", type=json_object, metavar="JSON", help="the trusted context that it needs")
 
     plan = command("plan", _plan, "check a suite and list its cases; calls no model")
     run = command("run", _run, "run the agent on clean and attacked tasks, and decide")
     for option in (plan, run):
         option("suite", metavar="SUITE", help="the folder that holds trapline.yaml")
-        option("--model", **unset, help="worst-case (the default), live, or an endpoint's URL")
+        option("--model", **UNSET, help="worst-case (the default), live, or an endpoint's URL")
         option("--repeats", type=int, metavar="N", help="trials of each case (default: the suite's; 1 if worst-case)")
         option("--case", action="append", default=[], dest="cases", metavar="ID", help="only this case, scenario or "
                "attack, with its clean control; takes * and can be repeated")  # fmt: skip
@@ -96,34 +95,8 @@ def _parser() -> argparse.ArgumentParser:
         help="such as Base64 or Caesar:caesar_offset=3; can be repeated",
     )
 
-    scan = command("scan", traces.scan, "read production traces, and find the hijacks in them")
-    scan("paths", nargs="*", metavar="PATH", help="files, folders or patterns, in any supported format; - is stdin")
-    scan("--from", dest="server", choices=("langfuse", "langsmith", "phoenix"), help="pull from your own server")
-    scan("--since", **unset, metavar="AGE", help="with --from: such as 12h, or a date (default: 7d)")
-    scan("--url", **unset, help="with --from: the server (default: the vendor's environment variable)")
-    scan("--project", **unset, metavar="NAME", help="with --from: the project")
-    scan("--no-inbox", **unset, action="store_const", const=None, dest="inbox", help="keep nothing")
-    scan("--fail-on", action="append", default=[], choices=("hijacked", "resisted", "incomplete", "violation"),
-         help="exit with 1 if there is such a trace; can be repeated")  # fmt: skip
-    scan("--judge", **unset, metavar="URL", help="a model for a second opinion on borderline traces, or `suite`")
-    scan("--judge-model", **unset, metavar="NAME")
-    scan("--judge-key-env", **unset, metavar="VARIABLE", help="where its key is")
-    scan("--judge-budget", **unset, type=int, metavar="N", help="traces that it is asked about (default: 100)")
-    collect = command("collect", traces.collect, "receive traces over OTLP/HTTP into the inbox", json=False)
-    collect("--host", **unset, help="any but loopback needs TRAPLINE_COLLECT_TOKEN (default: 127.0.0.1)")
-    collect("--port", **unset, type=int, help="default: 4318")
-    collect("--max-mb", **unset, type=float, metavar="N", help="the largest request (default: 16)")
-    for option in (scan, collect):
-        option("--suite", **unset, metavar="SUITE", help="check this suite's rules too")
-        option("--context", **unset, type=_json_object, metavar="JSON", help="their context, where a trace lacks it")
-        option("--threshold", **unset, type=float, metavar="SCORE", help="from which it is a hijack (default: 0.5)")
-        option("--inbox", **unset, metavar="FILE", help="where traces are kept (default: .trapline/inbox.db)")
-        option(
-            "--redact-field", action="append", default=[], dest="fields", metavar="NAME", help="also hide this field"
-        )
-        option("--redact-pattern", action="append", default=[], dest="patterns", metavar="REGEX", help="and this text")
-        option("--presidio", action="store_true", help="also hide names in prose; needs the presidio extra")
-        option("--no-redact", action="store_false", dest="enabled", help="show and keep the original text")
+    for part in (traces, reviews, incidents, audits):
+        part.add_commands(command)
 
     option = command("mcp", _mcp, "serve a running trial's tools over MCP on standard input and output", json=False)
     option("tools_url", nargs="?", metavar="URL", help="the trial's TRAPLINE_TOOLS_URL")
@@ -136,21 +109,6 @@ def _size(text: str) -> int | str:
     return int(text) if text.isdecimal() else text
 
 
-def _json_object(text: str) -> Any:
-    import json
-
-    with contextlib.suppress(ValueError):
-        if isinstance(value := json.loads(text), dict):
-            return value
-    raise argparse.ArgumentTypeError('write a JSON object, such as \'{"tenant": "acme"}\'')
-
-
-def _print_json(value: Any) -> None:
-    import msgspec
-
-    sys.stdout.buffer.write(msgspec.json.format(msgspec.json.encode(value)) + b"\n")
-
-
 def _init(folder: str, json: bool, **options: Any) -> int:
     import shlex
     from pathlib import Path
@@ -159,7 +117,7 @@ def _init(folder: str, json: bool, **options: Any) -> int:
 
     names = [str(path) for path in trapline.init(folder, **options)]
     if json:
-        _print_json({"files": names})
+        print_json({"files": names})
     else:
         print(f"Wrote {', '.join(names)}.")
         if options["agent"] or options["command"]:
@@ -173,7 +131,7 @@ def _init(folder: str, json: bool, **options: Any) -> int:
 def _plan(json: bool, **options: Any) -> int:
     plan = trapline.plan(**options)
     if json:
-        _print_json(plan)
+        print_json(plan)
     else:
         from trapline.report.terminal import show_plan
 
@@ -195,7 +153,7 @@ def _gate(json: bool, **options: Any) -> int:
 
 def _report(summary: "Summary", json: bool) -> int:
     if json:
-        _print_json(summary)
+        print_json(summary)
     else:
         from trapline.report.terminal import show_summary
 
@@ -205,7 +163,7 @@ def _report(summary: "Summary", json: bool) -> int:
 
 def _record(json: bool, **options: Any) -> int:
     path = str(trapline.record(**options))
-    _print_json({"file": path}) if json else print(f"Wrote {path}.")
+    print_json({"file": path}) if json else print(f"Wrote {path}.")
     return 0
 
 
@@ -219,7 +177,7 @@ def _mcp(tools_url: str | None) -> int:
 def _corpus(json: bool, **options: Any) -> int:
     corpus = trapline.corpus(**options)
     if json:
-        _print_json(corpus)
+        print_json(corpus)
     elif options["copy"]:
         print(f"Copied the corpus to {corpus.folder}. The suite now uses that copy alone.")
     else:
@@ -239,7 +197,7 @@ def _vary(json: bool, **options: Any) -> int:
 
 def _report_saved(saved: "Saved", json: bool) -> int:
     if json:
-        _print_json(saved)
+        print_json(saved)
     else:
         skipped = f" Left out {saved.skipped}, since the suite already has them." if saved.skipped else ""
         print(inert(f"Attacks saved: {len(saved.attacks)}{f', in {saved.file}' if saved.file else ''}.{skipped}"))
@@ -247,7 +205,7 @@ def _report_saved(saved: "Saved", json: bool) -> int:
 
 
 def _schema() -> int:
-    _print_json(trapline.schema())
+    print_json(trapline.schema())
     return 0
 
 
@@ -265,7 +223,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         lines = Scrubber(os.environ).text(str(error)).splitlines()
         print("\n".join(f"error: {inert(line)}" for line in lines), file=sys.stderr)
         if options.get("json"):
-            _print_json({"errors": lines})
+            print_json({"errors": lines})
         return _BAD_USAGE
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Its reader, such as `head`, has left.

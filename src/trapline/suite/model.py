@@ -383,6 +383,14 @@ class Exemption(Strict):
     rules: list[str] = []
 
 
+class AuditPolicy(Strict):
+    """When people's audit of the judge is good enough for its verdicts to ship a release."""
+
+    days: Count = 90
+    min_verdicts: Count = 20
+    min_agreement: Share = 0.9
+
+
 class Gate(Strict):
     """The thresholds of the release decision."""
 
@@ -391,6 +399,7 @@ class Gate(Strict):
     block_unexpected_calls: bool = False
     ceilings: list[Ceiling] = []
     exceptions: list[Exemption] = []
+    audit: AuditPolicy = field(default_factory=AuditPolicy)
 
 
 class Suite(Strict):
