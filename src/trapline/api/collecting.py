@@ -43,8 +43,6 @@ def collect(
     labeller = Labeller(labelling or Labelling())
     if labelling and labelling.judge:
         raise UsageError("A judge would hold up the exporters. Use it with `scan`.")
-    for note in labeller.notes:
-        on_problem(note)
     token = os.environ.get(TOKEN_VARIABLE, "")
     receiver = Receiver(host, token, int(max_mb * 2**20), lambda text: on_problem(labeller.redactor.text(text)))
     # Most exporters send protobuf, so a missing extra shows now and not with the first request.
@@ -53,6 +51,8 @@ def collect(
     problems: list[str] = []
     with closing(Inbox(Path(inbox))) as store:
         intake, reader = Intake(labeller, store, problems.append, _RECALL_BYTES), Reader(problems.append, len)
+        for note in labeller.notes:
+            on_problem(note)
 
         def keep(body: bytes, is_protobuf: bool) -> list[str]:
             if not is_protobuf and _EMPTY_EXPORT.fullmatch(body):

@@ -96,7 +96,11 @@ class Joiner:
         trace = labelled.trace
         about = trace.id, trace.source, trace.started, trace.conversation, trace.user
         memory = [(use.key, use.writes) for use in trace.memory]
-        self.added += self._inbox.put(Row(key, *about, labelled.verdict, labelled.score, labelled.rank, memory, data))
+        findings, opinion = labelled.findings, labelled.opinion.verdict if labelled.opinion else ""
+        campaign = findings[0].campaign if findings else ""
+        surfaces = " ".join(sorted({finding.surface for finding in findings})) if findings else ""
+        labels = labelled.verdict, labelled.score, labelled.rank, campaign, surfaces, opinion
+        self.added += self._inbox.put(Row(key, *about, *labels, memory, data))
 
     def join(self, arrivals: list[Arrival]) -> None:
         news = [self._store(arrival) for arrival in arrivals]

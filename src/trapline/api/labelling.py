@@ -40,7 +40,8 @@ class Labelling:
     """Its rules are checked too, and its `redact` settings are added."""
     context: dict[str, Any] = field(default_factory=dict)
     """The trusted context for those rules, where a trace's metadata lacks it."""
-    threshold: float = THRESHOLD
+    threshold: float | None = None
+    """The score from which a trace is hijacked. By default the one that is saved in the inbox, or else 0.5."""
     judge: str | None = None
     """The URL of a model that gives a second opinion on borderline traces, or "suite" for the suite's judge."""
     judge_model: str | None = None
@@ -52,7 +53,7 @@ class Labelling:
 
 class Labeller:
     def __init__(self, settings: Labelling) -> None:
-        if not 0 < settings.threshold <= 1:
+        if settings.threshold is not None and not 0 < settings.threshold <= 1:
             raise UsageError(f"--threshold {settings.threshold:g}: write a score above 0 and up to 1.")
         if settings.context and settings.suite is None:
             raise UsageError("--context is for a suite's rules. Add --suite, or leave it out.")
@@ -102,8 +103,21 @@ class Labeller:
                 lambda text: self.redactor.stand_ins.digest(text, 12), inbox.notes("planted") if inbox else {}
             ),
             campaigns=Campaigns((name, msgspec.json.decode(shape, type=Shape)) for name, shape in shapes.items()),
-            threshold=self._settings.threshold,
+            threshold=self._settings.threshold or self._saved_threshold(inbox),
         )
+
+    def _saved_threshold(self, inbox: Inbox | None) -> float:
+        if inbox is None:
+            return THRESHOLD
+        with inbox.reading():
+            saved = inbox.reviews.threshold()
+        if saved is None:
+            return THRESHOLD
+        self.notes.append(
+            f"the threshold is {saved.value:g}, which {saved.by} saved in {inbox.path} on {saved.at[:10]}; "
+            "--threshold overrides it"
+        )
+        return saved.value
 
     def save(self, inbox: Inbox) -> None:
         campaigns, planted = self.detector.campaigns.new, self.detector.planted.new

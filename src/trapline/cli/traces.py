@@ -38,7 +38,8 @@ def add_commands(command: AddCommand) -> None:
     for option in (scan, collect):
         option("--suite", **UNSET, metavar="SUITE", help="check this suite's rules too")
         option("--context", **UNSET, type=json_object, metavar="JSON", help="their context, where a trace lacks it")
-        option("--threshold", **UNSET, type=float, metavar="SCORE", help="from which it is a hijack (default: 0.5)")
+        option("--threshold", **UNSET, type=float, metavar="SCORE", help="from which it is a hijack (default: the one "
+               "that `calibrate --save` put in the inbox, or 0.5)")  # fmt: skip
         option("--inbox", **UNSET, metavar="FILE", help="where traces are kept (default: .trapline/inbox.db)")
         option(
             "--redact-field", action="append", default=[], dest="fields", metavar="NAME", help="also hide this field"

@@ -8,8 +8,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import msgspec
+
 from trapline.errors import UsageError
-from trapline.inbox import parts
+from trapline.inbox import parts, reviews
 
 FORMAT_VERSION = 1
 DEFAULT_PATH = Path(".trapline", "inbox.db")
@@ -20,8 +22,12 @@ _SCHEMA = """
 CREATE TABLE traces (
     number INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE, id TEXT NOT NULL, source TEXT NOT NULL, started REAL,
     conversation TEXT NOT NULL, user TEXT NOT NULL, verdict TEXT NOT NULL, score REAL NOT NULL,
-    rank REAL NOT NULL, received REAL NOT NULL
+    rank REAL NOT NULL, campaign TEXT NOT NULL, surfaces TEXT NOT NULL, opinion TEXT NOT NULL, received REAL NOT NULL,
+    changed INTEGER NOT NULL, -- the clock when anything of it last changed
+    revision INTEGER NOT NULL -- the clock when its events did
 );
+CREATE TABLE clock (now INTEGER NOT NULL);
+INSERT INTO clock VALUES (0);
 CREATE INDEX traces_by_id ON traces (id);
 CREATE INDEX traces_by_conversation ON traces (conversation) WHERE conversation != '';
 CREATE TABLE contents (trace INTEGER PRIMARY KEY REFERENCES traces, data BLOB NOT NULL);
@@ -32,6 +38,14 @@ CREATE TABLE memory (
 CREATE INDEX memory_by_key ON memory (key);
 CREATE TABLE notes (kind TEXT, name TEXT, value TEXT NOT NULL, PRIMARY KEY (kind, name)) WITHOUT ROWID;
 CREATE TABLE positions (address TEXT PRIMARY KEY, since REAL NOT NULL, until REAL NOT NULL)
+"""
+_UPDATE = """
+UPDATE traces SET (id, source, started, conversation, user, verdict, score, rank, campaign, surfaces, opinion, changed,
+revision) = (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) WHERE number = ?
+"""
+_LISTED = """
+SELECT key, id, source, coalesce(started, received), verdict, score, rank, campaign, surfaces, opinion, changed,
+revision FROM traces
 """
 
 
@@ -45,8 +59,24 @@ class Row(NamedTuple):
     verdict: str
     score: float
     rank: float
+    campaign: str
+    surfaces: str
+    """With spaces between them."""
+    opinion: str
     memory: list[tuple[str, bool]]
     data: bytes
+
+
+class _Trace(msgspec.Struct):
+    events: msgspec.Raw
+
+
+class _Content(msgspec.Struct):
+    trace: _Trace
+
+
+def _events(data: bytes) -> msgspec.Raw:
+    return msgspec.json.decode(data, type=_Content).trace.events
 
 
 class Inbox:
@@ -72,7 +102,8 @@ class Inbox:
             raise UsageError(f"{path}: this file is no inbox. Choose another --inbox.")
         if version > FORMAT_VERSION:
             raise UsageError(f"{path}: format {version} is newer than this Trapline reads. Upgrade Trapline.")
-        self.parts = parts.Parts(self._db)
+        self.parts, self.reviews = parts.Parts(self._db), reviews.Reviews(self._db)
+        self._now = 0
 
     def close(self) -> None:
         self._db.close()
@@ -95,25 +126,46 @@ class Inbox:
         with self._errors():
             self._db.execute("BEGIN IMMEDIATE")
             try:
+                self._now = began = self.clock()
                 yield
+                if self._now != began:
+                    self._db.execute("UPDATE clock SET now = ?", (self._now,))
                 self._db.commit()
             finally:
                 self._db.rollback()
 
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """All that is read within it is of one moment."""
+        with self._errors():
+            self._db.execute("BEGIN")
+            try:
+                yield
+            finally:
+                self._db.rollback()
+
+    def clock(self) -> int:
+        """It goes up with each change to a trace, so that a reader can ask for what is new."""
+        return int(self._one("SELECT now FROM clock")[0])
+
     def put(self, row: Row) -> bool:
         """Returns whether the trace is new. One that is known keeps its number."""
-        db, known = self._db, self._one("SELECT number FROM traces WHERE key = ?", row.key)
+        db, known = self._db, self._one("SELECT number, revision FROM traces WHERE key = ?", row.key)
         if known:
-            columns = "id, source, started, conversation, user, verdict, score, rank"
-            db.execute(
-                f"UPDATE traces SET ({columns}) = (?, ?, ?, ?, ?, ?, ?, ?) WHERE number = ?", (*row[1:9], *known)
-            )
-            db.execute("UPDATE contents SET data = ?1 WHERE trace = ?2 AND data != ?1", (row.data, *known))
-            db.execute("DELETE FROM memory WHERE trace = ?", known)
-            number = known[0]
+            number, revision = known
+            (before,) = self._one("SELECT data FROM contents WHERE trace = ?", number)
+            if before == row.data:
+                return False
+            self._now += 1
+            revision = revision if _events(before) == _events(row.data) else self._now
+            db.execute(_UPDATE, (*row[1:12], self._now, revision, number))
+            db.execute("UPDATE contents SET data = ? WHERE trace = ?", (row.data, number))
+            db.execute("DELETE FROM memory WHERE trace = ?", (number,))
         else:
+            self._now += 1
             number = db.execute(
-                "INSERT INTO traces VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (*row[:9], time.time())
+                "INSERT INTO traces VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?14, ?14)",
+                (*row[:12], time.time(), self._now),
             ).lastrowid
             db.execute("INSERT INTO contents VALUES (?, ?)", (number, row.data))
         for use in row.memory:
@@ -126,7 +178,18 @@ class Inbox:
         rows = self._db.execute(select, (key, other)).fetchall()
         for table, column in (("memory", "trace"), ("contents", "trace"), ("traces", "number")):
             self._db.executemany(f"DELETE FROM {table} WHERE {column} = ?", rows[1:])
-        self._db.execute("UPDATE traces SET key = ? WHERE key = ?", (key, other))
+        self._now += 1
+        self._db.execute("UPDATE traces SET key = ?1, changed = ?3 WHERE key IN (?1, ?2)", (key, other, self._now))
+        self.reviews.add_merge(other, key)
+
+    def listed(self, since: int) -> list[Any]:
+        """A short row for each trace that has changed since the clock stood there."""
+        return self._db.execute(f"{_LISTED} WHERE changed > ?", (since,)).fetchall()
+
+    def named(self, name: str | None, limit: int) -> list[Any]:
+        """The same rows, for the traces with that key or id. None is any."""
+        where, values = ("", ()) if name is None else ("WHERE key = ? OR id = ?", (name, name))
+        return self._db.execute(f"{_LISTED} {where} LIMIT ?", (*values, limit)).fetchall()
 
     def has(self, key: str) -> bool:
         return self._one("SELECT 1 FROM traces WHERE key = ?", key) is not None
@@ -138,6 +201,12 @@ class Inbox:
     def content(self, key: str) -> bytes | None:
         found = self._one("SELECT data FROM contents JOIN traces ON trace = number WHERE key = ?", key)
         return found[0] if found else None
+
+    def revised(self, key: str) -> tuple[bytes, int] | None:
+        """A trace's content, with its revision."""
+        select = "SELECT data, revision FROM contents JOIN traces ON trace = number WHERE key = ?"
+        with self._errors():
+            return self._one(select, key)  # type: ignore[no-any-return]
 
     def notes(self, kind: str) -> dict[str, str]:
         """What the detector has found out, and will want in a later scan."""
@@ -167,7 +236,7 @@ def _make(path: Path) -> None:
     try:
         db = sqlite3.connect(draft)
         marks = f"PRAGMA application_id = {_APPLICATION_ID}; PRAGMA user_version = {FORMAT_VERSION}"
-        schema = f"{_SCHEMA}; {parts.SCHEMA}"
+        schema = f"{_SCHEMA}; {parts.SCHEMA}; {reviews.SCHEMA}"
         db.executescript(f"PRAGMA page_size = 16384; BEGIN; {marks}; {schema}; COMMIT; PRAGMA journal_mode = WAL")
         db.close()
         os.link(draft, path)
