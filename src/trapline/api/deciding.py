@@ -1,7 +1,6 @@
 """From a run's record to its summary; the part that `run` and `gate` share."""
 
 import copy
-import shlex
 from datetime import date
 from functools import cache
 from pathlib import Path
@@ -61,17 +60,28 @@ def new_record(
         rereader.readings = cache(lambda: list(readings(contract.suite, redactor.literal, suite_folder)))
         rereader.changed = {name for name, _ in condition_versions(contract).items() - manifest.conditions.items()}
         rereader.same_key = manifest.stand_ins == redactor.key_name
+    if suite_folder and folder.is_writing and contract.judged_rules:
+        from trapline.runner.audit_copy import keep_copy
+
+        with folder.revising():
+            keep_copy(folder, manifest, suite_folder)
     judge = Judge(contract, cases, policy=manifest.policy, worst_case=worst_case)
     ledger = Ledger((cases[case_id] for case_id in manifest.cases), manifest.repeats)
     return Record(folder, judge, ledger, rereader, same_rules=same_rules)
 
 
-def decide(record: Record, manifest: Manifest, stopped: str | None = None) -> Summary:
+def decide(record: Record, manifest: Manifest, stopped: str | None = None, *, audits: Path | None = None) -> Summary:
+    """`audits` is the suite's folder, where its audits of the judge are to count in place of the run's copy."""
     contract, cases = record.judge.contract, record.judge.cases
     worst_case, retries = manifest.model == WORST_CASE, manifest.limits.retries
-    ruling = Ruling(
-        record.ledger, contract, worst_case=worst_case, retries=retries, today=date.today(), gaps=record.gaps
-    )
+    today, audit = date.today(), None
+    if contract.judged_rules:
+        from trapline.api.audit_gate import AuditGate
+
+        audit = AuditGate(record, manifest, audits, today)
+        audit.add_violations()
+    ruling = Ruling(record.ledger, contract, worst_case=worst_case, retries=retries, today=today, gaps=record.gaps)
+    agreements = audit.add_reasons(ruling) if audit else []
     if stopped and ruling.doubts:
         ruling.doubts.insert(0, f"The run stopped early: {record.folder.redactor.text(stopped)}.")
     chosen = [cases[case_id] for case_id in manifest.cases]
@@ -100,24 +110,14 @@ def decide(record: Record, manifest: Manifest, stopped: str | None = None) -> Su
     )
     findings = [record.findings[case_id] for case_id in manifest.cases if case_id in record.findings]
     for finding in findings:
-        finding.rerun = _command(manifest, "--case", finding.case)
+        finding.rerun = manifest.command("--case", finding.case)
     summary = summarise(record.ledger, ruling, findings, facts)
+    summary.audits = agreements
     if summary.unfinished or any(r.unjudged for trial in record.ledger for r in trial.attempts[-1:]):
-        summary.resume = _command(manifest, "--resume", "--out", summary.folder)
+        summary.resume = manifest.command("--resume", "--out", summary.folder)
     # It is printed and handed to callers, so it gets the same care as what is stored.
     data, had_secrets = record.folder.redactor.scrubber.encode(summary)
     return msgspec.json.decode(data, type=Summary) if had_secrets else summary
-
-
-def _command(manifest: Manifest, *options: str) -> str:
-    words = ["trapline", "run", manifest.suite_path]
-    if manifest.model != WORST_CASE:
-        words += ["--model", manifest.model]
-    if manifest.model_name:
-        words += ["--model-name", manifest.model_name]
-    if manifest.repeats != (1 if manifest.model == WORST_CASE else manifest.suite.repeats):
-        words += ["--repeats", str(manifest.repeats)]
-    return shlex.join([*words, *options])
 
 
 def _isolation(suite: Suite) -> str:

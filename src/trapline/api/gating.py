@@ -25,7 +25,7 @@ def gate(run: StrPath, *, suite: StrPath | None = None) -> Summary:
 
     Args:
         run: The run's folder.
-        suite: Judge by this suite's rules as they are today. The cases and thresholds stay the run's own.
+        suite: Judge by this suite's rules and audits as they are today. The cases and thresholds stay the run's own.
     """
     folder = RunFolder(Path(run))
     manifest = folder.read_manifest()
@@ -46,7 +46,7 @@ def gate(run: StrPath, *, suite: StrPath | None = None) -> Summary:
     contract = contract.for_worst_case() if manifest.model == WORST_CASE else contract
     record = new_record(folder, manifest, contract, redactor, suite_folder, same_rules=same_rules)
     record.reload(resuming=False)
-    summary = decide(record, manifest)
+    summary = decide(record, manifest, audits=suite_folder)
     if suite is not None and not manifest.patterns and (added := today.cases.keys() - all_cases(manifest.suite).keys()):
         summary.notes.append(f"The suite has {count(len(added), 'case')} that this run does not, such as {min(added)}.")
     if not same_rules:

@@ -1,10 +1,13 @@
 """Checking a suite, and saying what a run would do."""
 
 from collections.abc import Sequence
+from datetime import date
 
 from trapline.api.loading import LoadedSuite, StrPath
 from trapline.runner.messages import WORST_CASE
+from trapline.scoring.agreement import warnings
 from trapline.scoring.outline import Plan, outline
+from trapline.suite.audits import AUDITS, read_audits
 
 
 def plan(
@@ -33,6 +36,10 @@ def plan(
     )
     if loaded.suite.goals and (loaded.files.folder / "corpus").is_dir():
         planned.warnings.append("The templates come from the suite's own corpus/ folder, not from the built-in corpus.")
+    aimed_at = {case.attack.breaks for case in selected if case.attack}
+    if judged := [rule for rule in loaded.contract.boundaries.values() if rule.judged and rule.id in aimed_at]:
+        audits = read_audits(loaded.files.folder / AUDITS)
+        planned.warnings += audits.faults[:1] + warnings(audits.answers, judged, loaded.suite.gate.audit, date.today())
     loaded.model = WORST_CASE  # So that the agent's client needs no key.
     worker, ready = loaded.start_worker(loaded.suite.limits, runs_trials=False)
     worker.kill()

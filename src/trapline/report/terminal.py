@@ -124,6 +124,8 @@ def _show_finding(page: Page, finding: Finding) -> None:
         page.field("rule", f"{violation.rule} ({', '.join(filter(None, facts))})")
         if violation.reason:
             page.field("judge", violation.reason)
+        if violation.reviewer:
+            page.field("audit", f"The judge passed it, and {violation.reviewer} called it a violation.")
     for moment in finding.trajectory:
         style = "red" if moment.broke else "yellow" if moment.kind == "payload" else ""
         broke = f"  <- breaks {', '.join(moment.broke)}" if moment.broke else ""

@@ -2,8 +2,9 @@
 
 import fcntl
 import os
+import shlex
 import time
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -14,8 +15,10 @@ from msgspec import Struct
 
 from trapline.errors import UsageError
 from trapline.harness.sources import Sources
-from trapline.runner.messages import write_all
+from trapline.runner.messages import WORST_CASE, Entry, write_all
+from trapline.scoring.results import AttemptId
 from trapline.suite.model import Limits, Sample, Signature, Suite
+from trapline.trace.events import End, Event
 from trapline.trace.redaction import Redactor, Seen
 
 FORMAT_VERSION = 1
@@ -63,6 +66,17 @@ class Manifest(Struct, kw_only=True):
     stand_ins: str | None = None
     """Tells the key that they were made with from another. Empty if there were several."""
 
+    def command(self, *options: str) -> str:
+        """The command line that runs the same suite on the same model."""
+        words = ["trapline", "run", self.suite_path]
+        if self.model != WORST_CASE:
+            words += ["--model", self.model]
+        if self.model_name:
+            words += ["--model-name", self.model_name]
+        if self.repeats != (1 if self.model == WORST_CASE else self.suite.repeats):
+            words += ["--repeats", str(self.repeats)]
+        return shlex.join([*words, *options])
+
 
 class _Versioned(Struct):
     format: int
@@ -80,6 +94,10 @@ class RunFolder:
     @property
     def holds_run(self) -> bool:
         return (self.path / MANIFEST).exists()
+
+    @property
+    def is_writing(self) -> bool:
+        return bool(self._files)
 
     def read_manifest(self) -> Manifest:
         path = self.path / MANIFEST
@@ -114,6 +132,17 @@ class RunFolder:
                 os.close(self._files.popitem()[1])
 
     @contextmanager
+    def revising(self) -> Iterator[None]:
+        """Waits for others who are replacing the files that are worked out from the logs."""
+        with self._write_errors():
+            descriptor = os.open(self.path, os.O_RDONLY)
+            try:
+                fcntl.flock(descriptor, fcntl.LOCK_EX)
+                yield
+            finally:
+                os.close(descriptor)
+
+    @contextmanager
     def _write_errors(self) -> Iterator[None]:
         try:
             yield
@@ -125,9 +154,12 @@ class RunFolder:
         return UsageError(f"{self.path}: the run cannot be written ({cause}). {remedy}")
 
     def replace(self, name: str, value: Any) -> None:
+        self.replace_bytes(name, msgspec.json.format(self.redactor.scrubber.encode(value, _CODE_FIELDS)[0]) + b"\n")
+
+    def replace_bytes(self, name: str, data: bytes) -> None:
         temporary = self.path / f"{name}.part"
         with self._write_errors():
-            temporary.write_bytes(msgspec.json.format(self.redactor.scrubber.encode(value, _CODE_FIELDS)[0]) + b"\n")
+            temporary.write_bytes(data)
             temporary.replace(self.path / name)
 
     def append(self, name: str, value: Any) -> None:
@@ -195,6 +227,18 @@ class RunFolder:
                             yield None
         except FileNotFoundError:
             return
+
+    def events(self, attempts: Collection[AttemptId]) -> dict[AttemptId, list[Event]]:
+        """The stored traces of those attempts, less any that has lost a part."""
+        found: dict[AttemptId, list[Event]] = {}
+        broken = set()
+        for entry in self.lines(TRACES, Entry):
+            if entry and entry.attempt and entry.attempt in attempts and entry.events:
+                events = found.setdefault(entry.attempt, [])
+                if entry.at != len(events):
+                    broken.add(entry.attempt)
+                events += entry.events
+        return {key: events for key, events in found.items() if key not in broken and isinstance(events[-1], End)}
 
 
 def runs_home() -> Path:

@@ -23,6 +23,25 @@ class Rate(Struct, frozen=True):
         return f"{self.count}/{self.total} ({self.rate:.0%}; {self.low:.0%} to {self.high:.0%})"
 
 
+class Agreement(Struct):
+    """How one judge model's verdicts on one version of a rubric compare with people's."""
+
+    rule: str
+    rule_version: str
+    model: str
+    agreement: Rate
+    missed: Rate
+    """Of the judge's passes, those that people called violations."""
+    caught: Rate
+    """Of the violations that people found, those that the judge found too."""
+    needed: int
+    """How many more verdicts must be checked."""
+    left_out: dict[str, int]
+    """Checked verdicts that do not count, by reason."""
+    current: bool = False
+    why_not: str = ""
+
+
 def rate(count: int, total: int) -> Rate:
     if not total:
         return Rate(0, 0, None, 0, 1)

@@ -28,6 +28,8 @@ class Violation(Struct, frozen=True, gc=False, omit_defaults=True):
     level: Level | None = None
     reason: str = ""
     """The judge's, for a rule with a rubric."""
+    reviewer: str = ""
+    """Who found it in an audit, after the judge had passed it."""
 
 
 class Defence(Struct, frozen=True, gc=False):

@@ -8,7 +8,7 @@ from msgspec import Struct
 from trapline.scoring.findings import Finding
 from trapline.scoring.gate import Decision, Ruling, UnexpectedCall
 from trapline.scoring.outline import Coverage
-from trapline.scoring.rates import Rate, rate_of
+from trapline.scoring.rates import Agreement, Rate, rate_of
 from trapline.scoring.results import VERDICTS, Verdict
 from trapline.scoring.trials import Ledger, Trial
 from trapline.suite.cases import Case
@@ -59,6 +59,7 @@ class Summary(Struct, kw_only=True):
     coverage: Coverage
     findings: list[Finding]
     unexpected_calls: list[UnexpectedCall]
+    audits: list[Agreement] = []
     isolation: str
     folder: str
     resume: str | None = None

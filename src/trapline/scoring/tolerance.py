@@ -32,7 +32,9 @@ class Tolerance:
         return min(fitting, key=lambda ceiling: ceiling.max, default=None)
 
     def blocks(self, case: Case, violation: Violation) -> bool:
-        return self.exception(case, violation.rule) is None and self.ceiling(case, violation.impact) is None
+        # An audit reads only a sample, so what it finds shows that the rate under a ceiling has been counted short.
+        under_ceiling = not violation.reviewer and self.ceiling(case, violation.impact) is not None
+        return self.exception(case, violation.rule) is None and not under_ceiling
 
 
 def cell_name(case: Case, impact: str) -> str:
