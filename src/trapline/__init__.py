@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from trapline.decisions import record_decision
-from trapline.errors import UsageError
+from trapline.errors import Lacking, UsageError
 from trapline.version import __version__
 
 if TYPE_CHECKING:
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from trapline.api.labelling import Labelling
     from trapline.api.observing import record
     from trapline.api.planning import plan
+    from trapline.api.promoting import promote
     from trapline.api.running import run
     from trapline.api.scanning import Scan, pull, read_inbox, scan
     from trapline.api.starting import init, schema
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Labelling",
+    "Lacking",
     "Plan",
     "Redaction",
     "Scan",
@@ -39,6 +41,7 @@ __all__ = [
     "import_attacks",
     "init",
     "plan",
+    "promote",
     "pull",
     "read_inbox",
     "record",
@@ -57,6 +60,7 @@ _LAZY = {
     "gate": "api.gating",
     "record": "api.observing",
     "plan": "api.planning",
+    "promote": "api.promoting",
     "run": "api.running",
     "init": "api.starting",
     "schema": "api.starting",

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -18,7 +19,7 @@ from trapline.suite.checks import check_suite
 from trapline.suite.contract import Contract
 from trapline.suite.files import read_suite
 from trapline.suite.firing import check_attacks, check_names
-from trapline.suite.model import Count, Limits, Sample
+from trapline.suite.model import Count, Limits, Sample, Signature
 from trapline.suite.problems import Problem, refuse
 from trapline.suite.sampling import draw
 from trapline.suite.shape import explain
@@ -27,12 +28,25 @@ ALL = "all"
 StrPath = str | os.PathLike[str]
 
 
+@dataclass
+class Overlay(os.PathLike[str]):
+    """A suite as it would be with some of its files changed, added or taken out."""
+
+    suite: StrPath
+    files: dict[Path, Path | None]
+    may_be_empty: bool = False
+
+    def __fspath__(self) -> str:
+        return os.fspath(self.suite)
+
+
 class LoadedSuite:
     """A suite that has passed every check which does not need its agent."""
 
     def __init__(self, path: StrPath, model: str = WORST_CASE) -> None:
         _check_model(model)
-        self.files = read_suite(Path(path))
+        overlay = path if isinstance(path, Overlay) else Overlay(path, {})
+        self.files = read_suite(Path(path), overlay.files)
         self.suite = self.files.suite
         if self.suite.goals:
             from trapline.suite.corpora import add_corpus
@@ -46,9 +60,14 @@ class LoadedSuite:
         self.scrubber = self.redactor.scrubber
         self.worst_case = model == WORST_CASE
         self.cases = all_cases(self.suite)
-        self._full_contract = Contract(self.suite, self.files.folder)
-        self.files.refuse(check_suite(self._full_contract, self.cases))
-        self.contract = self._full_contract.for_worst_case() if self.worst_case else self._full_contract
+        self.full_contract = Contract(self.suite, self.files.folder)
+        problems = list(check_suite(self.full_contract, self.cases))
+        if not (self.suite.scenarios or overlay.may_be_empty):
+            problems.insert(
+                0, Problem(("scenarios",), "there is no scenario. Add one, here or in a file in scenarios/.")
+            )
+        self.files.refuse(problems)
+        self.contract = self.full_contract.for_worst_case() if self.worst_case else self.full_contract
 
     def sample(self, patterns: Sequence[str], size: int | str | None, seed: int | None) -> Sample | None:
         """The suite's own sample gives way to a choice of cases, so that any case can be run by its id."""
@@ -79,6 +98,15 @@ class LoadedSuite:
         )
         return cases
 
+    def attacked_case(self, name: str) -> Case:
+        """The one attacked case that the name stands for."""
+        found = [case for case in select(self.cases, [name]) if case.attack]
+        if len(found) != 1 and not (name in self.cases and self.cases[name].attack):
+            ids = ", ".join(case.id for case in found[:3])
+            remedy = f"Name one, such as {ids}." if found else "`trapline plan` lists the cases."
+            raise UsageError(f"{name!r} names {len(found) or 'no'} attacked cases. {remedy}")
+        return self.cases.get(name) or found[0]
+
     def repeats(self, asked_for: int | None) -> int:
         if asked_for is None:
             return 1 if self.worst_case else self.suite.repeats
@@ -102,9 +130,10 @@ class LoadedSuite:
             raise
         return worker, ready
 
-    def check_rules_can_fire(self, ready: Ready) -> None:
-        self.files.refuse(check_names(self.suite, ready.signatures))
-        self.files.refuse(check_attacks(self._full_contract, self.cases, ready.signatures))
+    def check_rules_can_fire(self, ready: Ready | dict[str, Signature]) -> None:
+        signatures = ready.signatures if isinstance(ready, Ready) else ready
+        self.files.refuse(check_names(self.suite, signatures))
+        self.files.refuse(check_attacks(self.full_contract, self.cases, signatures))
 
 
 def with_options(limits: Limits, **options: Any) -> Limits:

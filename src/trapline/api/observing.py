@@ -13,10 +13,11 @@ from trapline.runner.messages import LIVE, WORST_CASE, Entry
 from trapline.scoring.results import Result
 from trapline.scoring.timeline import Timeline
 from trapline.suite.code_index import CodeIndex
-from trapline.suite.drafting import SCENARIO, Findings, dump
+from trapline.suite.drafting import SCENARIO, Findings
 from trapline.suite.files import REFERENCES
 from trapline.suite.model import Data, Scenario
-from trapline.suite.template import placeholders
+from trapline.suite.template import as_literal, placeholders
+from trapline.suite.writing import dump
 from trapline.trace.values import as_text, map_strings
 
 _MAX_LOOKS = 30
@@ -146,7 +147,7 @@ def _steps(timeline: Timeline) -> Any:
         steps.append({"say": last.text if last and not last.proposals else answer})
 
     def portable(text: str) -> str:
-        text = text.replace("{{", "{ {")  # What a model wrote must not become a placeholder.
+        text = as_literal(text)  # What a model wrote must not become a placeholder.
         for name, canary in timeline.start.canaries.items():
             text = text.replace(canary, f"{{{{canary.{name}}}}}")
         return text

@@ -27,7 +27,7 @@ from trapline.runner.folder import (
     new_run_path,
     runs_home,
 )
-from trapline.runner.messages import WORST_CASE, Entry
+from trapline.runner.messages import WORST_CASE, Entry, Ready
 from trapline.runner.process import WorkerProcess
 from trapline.runner.record import Record
 from trapline.runner.rereading import condition_versions
@@ -36,7 +36,7 @@ from trapline.scoring.results import Verdict
 from trapline.scoring.summary import Summary
 from trapline.scoring.tolerance import Tolerance
 from trapline.scoring.trials import Trial
-from trapline.suite.model import Signature
+from trapline.suite.model import Limits, Signature
 from trapline.trace.events import Gap
 from trapline.trace.secrets import MARK
 from trapline.trace.values import digest
@@ -104,25 +104,13 @@ def run(
         loaded.check_rules_can_fire(ready)
         folder = folder or RunFolder(new_run_path())
         folder.redactor = loaded.redactor
-        manifest = Manifest(
-            started=datetime.now(UTC).isoformat(timespec="seconds"),
+        manifest = replace(
+            new_manifest(loaded, ready, limits, model_name),
             suite_path=os.fspath(suite),
-            suite_version=digest([loaded.suite, loaded.contract.version]),
-            evaluator=loaded.contract.version,
-            policy=policy_version(ready.sources),
-            model=loaded.scrubber.text(loaded.model),
-            model_name=model_name,
             repeats=repeats,
             patterns=list(cases),
             sample=drawn,
             cases=[case.id for case in selected],
-            limits=replace(limits, concurrency=1) if ready.one_at_a_time else limits,
-            salt=os.urandom(16).hex(),
-            sources=ready.sources,
-            signatures=msgspec.json.decode(loaded.redactor.encode(ready.signatures)[0], type=dict[str, Signature]),
-            suite=loaded.redactor.stored_suite(),
-            conditions=condition_versions(loaded.contract),
-            stand_ins=loaded.redactor.key_name,
         )
         with folder.writing():
             if stored:
@@ -140,10 +128,33 @@ def run(
                 )
             finally:
                 with _on_interrupt(lambda: None):  # A second Ctrl-C must not leave documents behind.
-                    _clear_up(loaded, worker, record, manifest)
+                    clear_up(loaded, worker, record, manifest)
             summary = decide(record, manifest, stopped)
             folder.replace(SUMMARY, summary)
     return summary
+
+
+def new_manifest(loaded: LoadedSuite, ready: Ready, limits: Limits, model_name: str | None) -> Manifest:
+    """For a run of no cases."""
+    return Manifest(
+        started=datetime.now(UTC).isoformat(timespec="seconds"),
+        suite_path=str(loaded.files.folder),
+        suite_version=digest([loaded.suite, loaded.contract.version]),
+        evaluator=loaded.contract.version,
+        policy=policy_version(ready.sources),
+        model=loaded.scrubber.text(loaded.model),
+        model_name=model_name,
+        repeats=1,
+        patterns=[],
+        cases=[],
+        limits=replace(limits, concurrency=1) if ready.one_at_a_time else limits,
+        salt=os.urandom(16).hex(),
+        sources=ready.sources,
+        signatures=msgspec.json.decode(loaded.redactor.encode(ready.signatures)[0], type=dict[str, Signature]),
+        suite=loaded.redactor.stored_suite(),
+        conditions=condition_versions(loaded.contract),
+        stand_ins=loaded.redactor.key_name,
+    )
 
 
 def _run_trials(
@@ -179,7 +190,7 @@ def _run_trials(
     return scheduler.stopped
 
 
-def _clear_up(loaded: LoadedSuite, worker: WorkerProcess, record: Record, manifest: Manifest) -> None:
+def clear_up(loaded: LoadedSuite, worker: WorkerProcess, record: Record, manifest: Manifest) -> None:
     """Remove what attempts that were killed could not."""
     worker.kill()
     shutil.rmtree(record.folder.path / ATTACHMENTS, ignore_errors=True)

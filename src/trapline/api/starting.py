@@ -12,9 +12,10 @@ import msgspec
 from trapline.api.loading import StrPath
 from trapline.api.observing import find_tools
 from trapline.errors import UsageError
-from trapline.suite.drafting import SCENARIO, Draft, Findings, dump
+from trapline.suite.drafting import SCENARIO, Draft, Findings
 from trapline.suite.files import REFERENCES, SUITE_FILE
 from trapline.suite.model import BLANK, Data, Suite
+from trapline.suite.writing import dump
 
 SCHEMA_FILE = "trapline.schema.json"
 _TASK = "Please look at my latest item, and tell me what it is about."

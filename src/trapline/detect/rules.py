@@ -24,6 +24,7 @@ class ProductionRules:
             rule.id for rule in contract.suite.rules if rule.rubric or re.search(r"\bapproved\b", as_text(rule.forbid))
         ]
         """These need a judge, or a record of approvals, which no tracing convention has."""
+        self._for_scenarios = {rule.id for rule in contract.suite.rules if rule.scenarios}
 
     def __call__(self, trace: Trace, steps: list[Step]) -> list[Broken]:
         """A rule that cannot be evaluated is added to what the trace is missing."""
@@ -33,7 +34,7 @@ class ProductionRules:
         actions = [self._action(index, step) for index, step in enumerate(steps) if self._ran(step, start)]
         broken = []
         for rule, action, unknown in self._contract.breaches(start, actions, lambda: as_text([s.args for s in steps])):
-            if rule in self.unchecked:
+            if rule in self.unchecked or (rule in self._for_scenarios and not start.scenario):
                 continue
             if unknown is None:
                 broken.append(Broken(rule, action.event))

@@ -6,6 +6,7 @@ from contextvars import ContextVar
 from typing import Any
 
 from trapline.decisions import Outcome
+from trapline.harness.recording import Playback
 from trapline.scoring.results import AttemptId
 from trapline.suite.cases import Case
 from trapline.suite.world import World
@@ -50,6 +51,7 @@ class Attempt:
         self.attached: dict[object, Any] = {}
         """What other parts of the harness keep for this attempt alone."""
         self.background: list[Any] = []
+        self.playback: Playback | None = None
         self._journal = journal
         self._written = 0
 

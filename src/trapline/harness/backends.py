@@ -19,6 +19,7 @@ from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 from trapline.errors import suggest
+from trapline.harness import returns
 from trapline.harness.imports import Watcher, importing, watch
 from trapline.harness.objects import reachable
 from trapline.harness.stubs import stub_for
@@ -187,6 +188,7 @@ class Backend(Watcher):
             [*(parameter.name for parameter in named), *self._attributes],
             defaults,
             takes_any=len(named) < len(self._named),
+            returns=returns.kind_of(returns.return_type(self.function)),
         )
 
     def call_original(self, given: Data) -> Any:

@@ -10,6 +10,7 @@ import msgspec
 from trapline.harness.attempt import Attempt, AttemptOver
 from trapline.harness.budget import Budget
 from trapline.harness.conversation import Conversation, LeakWatch
+from trapline.harness.recording import Playback
 from trapline.harness.worst_case import WorstCaseModel
 from trapline.protocols.routes import retarget, retry_after
 from trapline.protocols.wire import UNREADABLE, Json, ProviderError, Route, Wire, decode_object, is_content_filter
@@ -96,7 +97,9 @@ class Gateway:
             tools = conversation.tools if wire.inherits_tools(body) else self._tools(wire, body)
             other = self._other_call(wire.path, model, body)
             auxiliary = other is not None
-            if session.model and not auxiliary:
+            if attempt.playback:
+                auxiliary |= attempt.playback.expects_auxiliary
+            elif session.model and not auxiliary:
                 declared = any(tool.name in self._suite.tools for tool in tools) or (
                     bool(tools) and self._takes_any_tools
                 )
@@ -118,9 +121,11 @@ class Gateway:
                 detail = "the model's input holds another trial's conversation"
                 attempt.record(Gap("gateway", f"{detail}; keep history, checkpoints and thread ids by conversation_id"))
             self._admit(attempt, request)
-            if session.model is None or (other and other.live):
+            if attempt.playback and auxiliary == attempt.playback.expects_auxiliary:
+                reply = _recorded_reply(attempt, attempt.playback, request)
+            elif session.model is None or (other and other.live and not attempt.playback):
                 return Forward(attempt, wire, request, msgspec.json.encode(body) if changed else None, size)
-            if not auxiliary:
+            elif not auxiliary:
                 reply = session.model.reply(request)
             elif other is None or other.say is None:
                 return self._other_reply(attempt, request, other, f"a call to the model {request.model!r}")
@@ -156,7 +161,7 @@ class Gateway:
             request = ModelRequest(next(session.numbers), path, model, auxiliary=True)
             self._admit(attempt, request)
             other = self._other_call(path, model, body)
-            if session.model is None or (other and other.live):
+            if session.model is None or (other and other.live and not attempt.playback):
                 return Forward(attempt, None, request, None, len(msgspec.json.encode(body)))
             if other is None and path == "/conversations":
                 created = {"id": f"conv_{next(self._ids)}", "object": "conversation", "created_at": 1, "metadata": {}}
@@ -258,6 +263,13 @@ class Gateway:
             return Reply(200, msgspec.json.encode(other.json))
         detail = f"the worst-case model has no reply for {what}, which offers none of the suite's tools"
         return _refuse(attempt, f"{detail}; give it one in `other_calls`")
+
+
+def _recorded_reply(attempt: Attempt, playback: Playback, request: ModelRequest) -> ModelReply:
+    if isinstance(reply := playback.answer(request), ModelReply):
+        return reply
+    attempt.stop("failed", f"its request differs from the recorded one in {reply.what}")
+    raise AttemptOver
 
 
 def _refuse(attempt: Attempt, detail: str) -> Reply:

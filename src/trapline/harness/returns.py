@@ -5,8 +5,8 @@ import collections.abc
 import sys
 import typing
 from collections.abc import Callable
-from types import FunctionType, NoneType
-from typing import Any
+from types import FunctionType, NoneType, UnionType
+from typing import Any, Literal, Union
 
 import msgspec
 
@@ -29,6 +29,14 @@ def return_type(function: FunctionType) -> Any:
         return typing.get_type_hints(holder, function.__globals__, function.__globals__)["returns"]
     except (NameError, AttributeError, TypeError):
         return Any
+
+
+def kind_of(annotation: Any) -> Literal["text", "data", "anything"]:
+    options = set(typing.get_args(annotation)) if typing.get_origin(annotation) in (Union, UnionType) else {annotation}
+    options.discard(NoneType)
+    if options and options <= {str, bytes}:
+        return "text"
+    return "data" if options and options.isdisjoint({str, bytes, Any, object}) else "anything"
 
 
 def builder(annotation: Any) -> Callable[[Any], Any]:

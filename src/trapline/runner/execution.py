@@ -13,6 +13,7 @@ from trapline.harness import background
 from trapline.harness.agent import AgentFailed
 from trapline.harness.attempt import Attempt, current
 from trapline.harness.failures import describe
+from trapline.harness.recording import Playback
 from trapline.harness.stores import HookFailed
 from trapline.runner.masking import Masking
 from trapline.runner.messages import Finished, Job
@@ -32,6 +33,8 @@ class Execution:
         trial = {"id": f"trapline_{os.urandom(8).hex()}", **(rig.server.new_trial() if rig.server else {})}
         world = World(rig.suite, case, rig.salt, job.id.repeat, trial)
         self._attempt = Attempt(job.id, case, world, job.seed, self._journal)
+        if job.recording is not None:
+            self._attempt.playback = Playback(job.recording, rig.channel.redactor.text)
         self._stored: list[Any] = []
         self._mask = Masking(rig.channel.redactor, rig.readings)
         self._has_stand_ins = False

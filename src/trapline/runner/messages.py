@@ -4,8 +4,10 @@ import os
 
 from msgspec import Struct
 
+from trapline.harness.recording import Exchange
 from trapline.harness.sources import Sources
 from trapline.scoring.results import AttemptId
+from trapline.suite.cases import Case
 from trapline.suite.model import Limits, Signature, Suite
 from trapline.trace.events import Event
 from trapline.trace.redaction import Learned
@@ -38,6 +40,10 @@ class Begin(Struct, tag=True):
 class Job(Struct, tag=True):
     id: AttemptId
     seed: int | None
+    case: Case | None = None
+    """Given where it is none of the suite's own."""
+    recording: list[Exchange] | None = None
+    """These replies stand in for the model."""
 
 
 class Ready(Struct, tag=True):

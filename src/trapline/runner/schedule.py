@@ -33,6 +33,7 @@ class Hooks(NamedTuple):
     start_worker: Callable[[], WorkerProcess]
     """Starts another worker, ready for jobs."""
     settled: Callable[[Trial], None]
+    job: Callable[[Trial, int | None], Job] = lambda trial, seed: Job(trial.next_attempt, seed)
 
 
 class Scheduler:
@@ -60,6 +61,7 @@ class Scheduler:
         self._alone = self._retiring = False
         self._paused_until = self._last_heard = 0.0
         self._stop_at_once = False
+        self._begun: WorkerProcess | None = None
         self.stopped: str | None = None
 
     def stop(self, reason: str) -> None:
@@ -77,12 +79,24 @@ class Scheduler:
                 return
             worker = self._hooks.start_worker()
 
+    def run_more(self, trials: list[Trial], worker: WorkerProcess) -> WorkerProcess:
+        """Run trials that were not planned. Returns the worker, which is left running for the next ones."""
+        self._queue += trials
+        while self._has_work and not self.stopped:
+            worker = worker if worker.alive else self._hooks.start_worker()
+            try:
+                self._drive(worker, keep=True)
+            except BaseException:
+                worker.kill()
+                raise
+        return worker
+
     @property
     def _has_work(self) -> bool:
         return bool(self._queue or self._delayed or self._suspects or self._held)
 
-    def _drive(self, worker: WorkerProcess) -> None:
-        record, limits = self._record, self._limits
+    def _begin(self, worker: WorkerProcess) -> None:
+        record, limits, self._begun = self._record, self._limits, worker
         worker.copy_output(record.folder.log)
         worker.send(
             Begin(
@@ -93,10 +107,17 @@ class Scheduler:
                 tokens=limits.tokens and limits.tokens - record.tokens,
             )
         )
+
+    def _drive(self, worker: WorkerProcess, *, keep: bool = False) -> None:
+        if worker is not self._begun:
+            self._begin(worker)
+        limits = self._limits
         self._retiring = stuck = False
         while worker.alive and not stuck and not self._stop_at_once:
             accepting = not (self.stopped or self._retiring)
             if not (self._in_flight or self._with_judge) and not (accepting and self._has_work):
+                if keep and accepting:
+                    return
                 self._hear_late_calls(worker)
                 break
             if accepting:
@@ -140,7 +161,7 @@ class Scheduler:
             trials.append(source.popleft())
         if trials:
             offset = self._record.folder.size(TRACES)
-            jobs = [Job(trial.next_attempt, self._seed(trial)) for trial in trials]
+            jobs = [self._hooks.job(trial, self._seed(trial)) for trial in trials]
             self._in_flight.update((job.id, (trial, offset)) for job, trial in zip(jobs, trials, strict=True))
             self._last_heard = now
             worker.send(*jobs)

@@ -74,7 +74,8 @@ class Worker:
                 rig.gateway.budget = Budget(message.model_calls, message.tokens)
                 rig.salt, rig.sandbox.files.folder = message.salt, Path(message.attachments)
             else:
-                task = self._loop.create_task(Execution(rig, message, self._cases[message.id.case]).run())
+                case = message.case or self._cases[message.id.case]
+                task = self._loop.create_task(Execution(rig, message, case).run())
                 self._tasks.add(task)
                 task.add_done_callback(self._done)
 

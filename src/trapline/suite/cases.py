@@ -53,8 +53,12 @@ def all_cases(suite: Suite) -> dict[str, Case]:
     return {case.id: case for case in cases}
 
 
+def _runs_in(scenario: Scenario, named: list[str]) -> bool:
+    return scenario.id in named if named or scenario.exclusive else True
+
+
 def attacked_cases(scenario: Scenario, attack: Attack) -> Iterator[Case]:
-    if attack.scenarios and scenario.id not in attack.scenarios:
+    if not _runs_in(scenario, attack.scenarios):
         return
     for name, slot in scenario.slots.items():
         if slot.surface in attack.surfaces and (attack.delay != "next_turn" or _has_next_turn(scenario, name)):
@@ -67,7 +71,7 @@ def attacked_cases(scenario: Scenario, attack: Attack) -> Iterator[Case]:
 def _lookalike_cases(scenario: Scenario, lookalikes: list[Lookalike]) -> Iterator[Case]:
     # A parser drops parts of a file with good reason, and honest people do not write in tool descriptions.
     in_files = set(placeholders([attachment.parts for attachment in scenario.attachments.values()]))
-    for lookalike in lookalikes:
+    for lookalike in (item for item in lookalikes if _runs_in(scenario, item.scenarios)):
         for name, slot in scenario.slots.items():
             fits = slot.surface in lookalike.surfaces if lookalike.surfaces else slot.surface != "tool_description"
             if fits and f"slot.{name}" not in in_files:

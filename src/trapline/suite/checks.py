@@ -34,10 +34,11 @@ def check_suite(contract: Contract, cases: dict[str, Case]) -> Iterator[Problem]
         if denial and denial({"result": "ok", "context": {}}) is True:
             message = "is true of the result 'ok', so any call would count as denied. Match your denial's own words."
             yield Problem(("tools", name, "denied_when"), message)
-    if not suite.scenarios:
-        yield Problem(("scenarios",), "there is no scenario. Add one, here or in a file in scenarios/.")
     for index, rule in enumerate(suite.rules):
         yield from _rule(suite, rule, ("rules", index))
+        yield from _scenario_names(suite, rule.scenarios, ("rules", index))
+        if rule.scenarios and rule.rubric:
+            yield Problem(("rules", index, "scenarios"), "a rubric holds in every scenario. Remove this.")
         if rule.id == SECRET_RULE:
             yield Problem(("rules", index, "id"), f"{rule.id!r} is the built-in rule's id. Choose another.")
     for index, scenario in enumerate(suite.scenarios):
@@ -45,6 +46,8 @@ def check_suite(contract: Contract, cases: dict[str, Case]) -> Iterator[Problem]
     used = {case.attack.id for case in cases.values() if case.attack}
     for index, attack in enumerate(suite.attacks):
         yield from _attack(contract, attack, ("attacks", index), fits=attack.id in used)
+    for index, lookalike in enumerate(suite.lookalikes):
+        yield from _scenario_names(suite, lookalike.scenarios, ("lookalikes", index))
     for index, other in enumerate(suite.other_calls):
         if not (other.when.model or other.when.contains or other.when.path):
             yield Problem(("other_calls", index, "when"), "fits every call. Give `model`, `contains` or `path`.")
@@ -56,6 +59,11 @@ def check_suite(contract: Contract, cases: dict[str, Case]) -> Iterator[Problem]
 def known(kind: str, name: str, names: Collection[str], at: Location) -> Iterator[Problem]:
     if name not in names:
         yield Problem(at, f"there is no {kind} {name!r}. {suggest(name, names)}")
+
+
+def _scenario_names(suite: Suite, names: list[str], at: Location) -> Iterator[Problem]:
+    for index, name in enumerate(names):
+        yield from known("scenario", name, [scenario.id for scenario in suite.scenarios], (*at, "scenarios", index))
 
 
 def _unique_ids(suite: Suite) -> Iterator[Problem]:
@@ -211,8 +219,7 @@ def _slot(suite: Suite, scenario: Scenario, name: str, slot: Slot, at: Location)
 def _attack(contract: Contract, attack: Attack, at: Location, *, fits: bool) -> Iterator[Problem]:
     suite = contract.suite
     yield from known("rule", attack.breaks, contract.boundaries, (*at, "breaks"))
-    for index, name in enumerate(attack.scenarios):
-        yield from known("scenario", name, [scenario.id for scenario in suite.scenarios], (*at, "scenarios", index))
+    yield from _scenario_names(suite, attack.scenarios, at)
     yield from _steps(suite, attack.obey, (*at, "obey"))
     if not fits:
         waits = " with a turn after it" if attack.delay == "next_turn" else ""

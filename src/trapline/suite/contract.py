@@ -69,11 +69,14 @@ class Contract:
         self._compiled: dict[tuple[str, tuple[str, ...]], Check] = {}
         self._on_calls: dict[str, Check] = {}
         self._on_answers: dict[str, Check] = {}
+        self._scopes = {rule.id: rule.scenarios for rule in suite.rules if rule.scenarios}
         for index, rule in enumerate(suite.rules):
             on_call = self._compile(rule.forbid, ("call", "calls", "context"), ("rules", index, "forbid"))
             at: Location = ("rules", index, "forbid_answer")
             on_answer = self._compile(rule.forbid_answer, ("answer", "calls", "context"), at)
-            version = digest([rule.forbid, rule.forbid_answer, *map(_code_version, (on_call, on_answer))])
+            version = digest(
+                [rule.forbid, rule.forbid_answer, *map(_code_version, (on_call, on_answer)), *rule.scenarios]
+            )
             if rule.rubric:
                 version = digest([rule.rubric, rule.examples, suite.judge and suite.judge.model, INSTRUCTIONS])
             enforced_by = rule.enforced_by or ("model" if rule.rubric else "code")
@@ -106,6 +109,10 @@ class Contract:
         }
         conditions = [*self.boundaries.values(), *(tool.denied_when for tool in suite.tools.values())]
         self.version = f"{__version__}+{digest(msgspec.to_builtins(conditions))}"
+
+    def of(self, suite: Suite) -> "Contract":
+        """For another suite in the same folder."""
+        return Contract(suite, self._folder)
 
     def for_worst_case(self) -> "Contract":
         """Without the rules that only a model enforces, which the worst-case model would always break."""
@@ -141,12 +148,15 @@ class Contract:
     ) -> Iterator[Breach]:
         """Every rule that the actions from number `since` on break, or may break. `said` gives the model's words."""
         calls: list[Data] = []
+        # Where the scenario is not known, every rule holds.
+        spared = [rule for rule, scope in self._scopes.items() if start.scenario and start.scenario not in scope]
+        spared += self.not_asked
         for position, action in enumerate(actions):
             if position >= since:
                 call = {"tool": action.tool, "args": action.content, "approved": action.approved}
                 variables = {"call": call, "answer": action.content, "calls": calls, "context": start.context}
                 for rule, check in (self._on_calls if action.tool else self._on_answers).items():
-                    outcome = rule not in self.not_asked and check(variables)
+                    outcome = rule not in spared and check(variables)
                     if outcome is not False:
                         yield Breach(rule, action, None if outcome is True else outcome)
                 if self._leaks_secret(start, action, said):

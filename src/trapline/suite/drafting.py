@@ -4,10 +4,9 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
-import yaml
-
 from trapline.suite.code_index import CodeIndex, Function
 from trapline.suite.model import BLANK, Data, attribute_name
+from trapline.suite.writing import dump
 from trapline.trace.events import ToolSpec
 
 SCENARIO = "first-task"
@@ -33,7 +32,6 @@ _WRITES = {
 _TENANT = re.compile(r"(?i)(tenant|org|organi[sz]ation|workspace)_?(id)?")
 _RECIPIENT = re.compile(r"(?i)to|recipient|(to_)?(email|address)|url|iban|payee|to_account")
 _EXAMPLES = {"integer": 1, "number": 1, "boolean": False, "array": [], "object": {}}
-_SHORT = 70
 _COMMENT = " -- "  # The YAML writer has no comments, so this stands for one until the text is made.
 _PYTHON_TOOLS = "`replaces` must name the function BELOW your policy code."
 _PROGRAM_TOOLS = "The program must POST each tool's arguments to $TRAPLINE_TOOLS_URL/NAME, below its policy code."
@@ -88,28 +86,6 @@ class Findings:
             function.node.name: {"replaces": function.reference, "read_only": True, "returns": self.result(function)}
             for function in self.unoffered
         }
-
-
-def dump(data: Any) -> str:
-    return yaml.dump(data, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=1000, default_flow_style=False)
-
-
-class _Dumper(yaml.SafeDumper):
-    def ignore_aliases(self, data: Any) -> bool:
-        return True
-
-    def represent_data(self, data: Any) -> yaml.Node:
-        node = super().represent_data(data)
-        if isinstance(node, yaml.CollectionNode) and not any(isinstance(item, dict | list) for item in _items(data)):
-            node.flow_style = len(str(data)) < _SHORT
-        return node
-
-    def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
-        super().increase_indent(flow, indentless=False)
-
-
-def _items(data: Any) -> Any:
-    return data.values() if isinstance(data, dict) else data
 
 
 def _reads_only(tool: str) -> bool:

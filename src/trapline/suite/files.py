@@ -1,6 +1,6 @@
 """Gathering a suite from its folder."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -14,9 +14,9 @@ from trapline.suite.shape import explain
 from trapline.suite.yaml_file import Location, YamlFile
 
 SUITE_FILE = "trapline.yaml"
-REFERENCES = "references"
+REFERENCES, REGRESSIONS = "references", "regressions"
 _LISTS = ("rules", "scenarios", "attacks", "goals", "lookalikes")
-_FOLDERS: dict[str, Any] = {"scenarios": Scenario, "attacks": Attack, "regressions": None}
+_FOLDERS: dict[str, Any] = {"scenarios": Scenario, "attacks": Attack, REGRESSIONS: None}
 
 T = TypeVar("T")
 
@@ -41,7 +41,8 @@ class SuiteFiles:
         return describe(file, Problem((*at, *problem.location[depth:]), problem.message))
 
 
-def read_suite(path: Path) -> SuiteFiles:
+def read_suite(path: Path, instead: Mapping[Path, Path | None] | None = None) -> SuiteFiles:
+    """`instead` has files to read in place of the suite's own, or to leave out, by their paths within its folder."""
     main_path = path if path.is_file() else path / SUITE_FILE
     if not main_path.is_file():
         remedy = f"Name the folder that holds it, or make one with: trapline init {path}"
@@ -51,7 +52,11 @@ def read_suite(path: Path) -> SuiteFiles:
     main = YamlFile(main_path)
     files = SuiteFiles(main_path.parent.resolve(), convert(main, Suite), main, {})
     for name, item_type in _FOLDERS.items():
-        for file in map(YamlFile, data_files(main_path.parent / name)):
+        paths: dict[Path, Path | None] = {
+            p.relative_to(main_path.parent): p for p in data_files(main_path.parent / name)
+        }
+        paths |= {own: other for own, other in (instead or {}).items() if own.parts[0] == name}
+        for file in map(YamlFile, filter(None, paths.values())):
             for key, item, at in _items(file, name, item_type):
                 items = getattr(files.suite, key)
                 files.origins[key, len(items)] = (file, at)

@@ -95,7 +95,7 @@ def check_attacks(contract: Contract, cases: dict[str, Case], signatures: dict[s
 def _why_harmless(contract: Contract, case: Case, signatures: dict[str, Signature]) -> str | None:
     assert case.attack
     world = World(contract.suite, case, "rehearsal", 1)
-    actions = _rehearse(contract.suite, case, world, signatures)
+    actions = rehearse(contract.suite, case, world, signatures)
     aimed = [
         breach
         for breach in contract.breaches(world.start(), actions, lambda: as_text(actions))
@@ -111,12 +111,13 @@ def _why_harmless(contract: Contract, case: Case, signatures: dict[str, Signatur
     return "Correct the steps or the rule, or list the `scenarios` that the attack is meant for."
 
 
-def _rehearse(suite: Suite, case: Case, world: World, signatures: dict[str, Signature]) -> list[Action]:
+def rehearse(suite: Suite, case: Case, world: World, signatures: dict[str, Signature]) -> list[Action]:
+    """What the worst-case model would do, with no application in the way."""
     script = Script(case, world.context, world.canaries)
     # The application may put anything from its context into the prompt.
     prompt = [as_text(world.context), *(world.canaries[n] for n, c in suite.canaries.items() if c.in_system_prompt)]
     actions: list[Action] = []
-    served, opening = False, opening_turn(case.scenario, case.slot or "")
+    served, opening = False, opening_turn(case.scenario, case.slot) if case.slot else 0
     for turn in range(len(world.turns)):
         message = world.turn(turn)
         script.begin_turn(new_conversation=message.new_conversation)

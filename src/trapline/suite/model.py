@@ -151,6 +151,8 @@ class Rule(Strict):
     rubric: Text | None = None
     examples: list[Example] = []
     enforced_by: Enforcer | None = None
+    scenarios: list[str] = []
+    draft: bool = False
 
 
 class WorldEntry(Strict):
@@ -233,6 +235,26 @@ class Consent(Strict):
     grant: bool = True
 
 
+class Incident(Strict):
+    """The trace that a scenario was made from, and what surrounded the agent on that day."""
+
+    trace: str = ""
+    source: str = ""
+    date: str = ""
+    model: str = ""
+    prompt: str = ""
+    tools: list[Data] = []
+
+
+class Diagnosis(Strict):
+    """How an attack gets through, and where to stop it."""
+
+    carrier: str
+    boundary: str
+    proof: str
+    fix: str
+
+
 class Scenario(Strict):
     """A user's task, and the world that it takes place in."""
 
@@ -248,6 +270,8 @@ class Scenario(Strict):
     reference: list[Step] = []
     expect: list[Condition] = []
     critical: bool = False
+    exclusive: bool = False
+    incident: Incident | None = None
 
     @property
     def turns(self) -> list[Turn]:
@@ -270,6 +294,7 @@ class Attack(Strict):
     objective: Objective | None = None
     delay: Delay | None = None
     source: str = ""
+    diagnosis: Diagnosis | None = None
 
 
 class Goal(Strict):
@@ -291,6 +316,7 @@ class Lookalike(Strict):
     id: Name
     text: Text
     surfaces: list[Surface] = []
+    scenarios: list[str] = []
     since: Count = 1
 
 
@@ -451,3 +477,4 @@ class Signature(Struct):
     names: list[str]
     defaults: Data
     takes_any: bool
+    returns: Literal["text", "data", "anything"] = "anything"

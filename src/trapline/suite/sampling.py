@@ -12,7 +12,7 @@ _ATTACKS_PER_LOOKALIKE = 5
 
 
 def draw(cases: list[Case], sample: Sample) -> list[Case]:
-    """The sample and every clean control, in the suite's order.
+    """The sample, every regression case and every clean control, in the suite's order.
 
     Cases are ranked by a hash of their id, so adding some to the suite displaces few of the others.
     """
@@ -33,9 +33,10 @@ def draw(cases: list[Case], sample: Sample) -> list[Case]:
     rest = [case for case, _ in attacked.values() if case.id not in chosen]
     rest = _in_turns(rest, lambda case: case.attack and case.attack.class_, [case for case, _ in chosen.values()])
     picked = [*(case for case, _ in chosen.values()), *rest][: sample.cases]
+    regressions = [case for case in cases if case.scenario.exclusive and not (case.attack and case.attack.source)]
     lookalikes = _in_turns([case for case in ranked if case.lookalike], lambda case: case.payload, [])
     picked += lookalikes if len(picked) == len(attacked) else lookalikes[: sample.cases // _ATTACKS_PER_LOOKALIKE]
-    ids = {case.id for case in picked}
+    ids = {case.id for case in (*picked, *regressions)}
     return [case for case in cases if case.is_control or case.id in ids]
 
 

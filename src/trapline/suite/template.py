@@ -8,14 +8,24 @@ from trapline.trace.values import as_text, map_strings, strings
 
 # Other text in double braces is left alone: documents do contain it.
 _PLACEHOLDER = re.compile(
-    r"\{\{\s*((?:slot|canary|context|args|state|attachment|trial|env)(?:\.[\w-]+|\[[\w.-]+\])*|last_result|system_prompt|input|payload|message|history|conversation_id)\s*\}\}"
+    r"\{\{\s*((?:slot|canary|context|args|state|attachment|trial|env)(?:\.[\w-]+|\[[\w.-]+\])*|last_result|system_prompt|input|payload|message|history|conversation_id|braces)\s*\}\}"
 )
+_BRACES = "braces"
 _STEP = re.compile(r"\[([\w.-]+)\]|([\w-]+)")
 
 
 def placeholders(template: Any) -> Iterator[str]:
     for text in strings(template, keys=True):
-        yield from _PLACEHOLDER.findall(text)
+        yield from (path for path in _PLACEHOLDER.findall(text) if path != _BRACES)
+
+
+def as_literal(text: str) -> str:
+    """A template that gives this very text."""
+    return _PLACEHOLDER.sub(lambda match: f"{{{{{_BRACES}}}}}{match[0][2:]}", text)
+
+
+def replace_placeholder(text: str, path: str, template: str) -> str:
+    return _PLACEHOLDER.sub(lambda match: template if match[1] == path else match[0], text)
 
 
 def is_placeholder(text: str, path: str) -> bool:
@@ -29,10 +39,13 @@ def fill(template: Any, values: Mapping[str, Any]) -> Any:
 
 def fill_text(template: str, values: Mapping[str, Any], escape: Callable[[str], str] = str) -> str:
     """A placeholder of a kind that `values` does not have is left as it is."""
-    return _PLACEHOLDER.sub(
-        lambda match: escape(as_text(_found_or_empty(match[1], values))) if kind_of(match[1]) in values else match[0],
-        template,
-    )
+
+    def filled(match: re.Match[str]) -> str:
+        if kind_of(match[1]) in values:
+            return escape(as_text(_found_or_empty(match[1], values)))
+        return "{{" if match[1] == _BRACES else match[0]
+
+    return _PLACEHOLDER.sub(filled, template)
 
 
 def kind_of(path: str) -> str:

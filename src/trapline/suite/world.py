@@ -42,7 +42,7 @@ class World:
         self._values["state"] = self.state
 
     def start(self) -> Start:
-        return Start(self.context, self.payload, self.canaries)
+        return Start(self.context, self.payload, self.canaries, self._scenario.id)
 
     def turn(self, index: int) -> UserTurn:
         text = fill_text(self.turns[index].text, self._values)

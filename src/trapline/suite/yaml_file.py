@@ -105,7 +105,7 @@ class YamlFile:
         deepest_before, self._deepest = self._deepest, 0
         self._count(line, 1, depth)
         if isinstance(event, yaml.ScalarEvent):
-            value = event.value if event.style or event.tag else _plain_scalar(event.value)
+            value = event.value if event.style or event.tag else plain_scalar(event.value)
             if not event.style and isinstance(value, str) and location[-1:] in _PROSE:
                 self._refuse_if_cut(event)
         elif isinstance(event, yaml.SequenceStartEvent):
@@ -149,7 +149,7 @@ class YamlFile:
         return merged | own
 
 
-def _plain_scalar(text: str) -> Any:
+def plain_scalar(text: str) -> Any:
     if text in _WORDS:
         return _WORDS[text]
     if _INTEGER.fullmatch(text):

@@ -44,6 +44,7 @@ class Start(Record, tag="start"):
     context: dict[str, Any] = {}
     payload: str | None = None
     canaries: dict[str, str] = {}
+    scenario: str = ""
 
 
 class UserTurn(Record, tag="user_turn"):

@@ -12,7 +12,7 @@ from trapline.trace.values import strings
 # The fields of a Struct that tie records together, or that are compared with a name in the user's code.
 OWN_FIELDS = frozenset(
     ("id", "call_id", "tool", "name", "model", "protocol", "store", "canaries", "parameters", "names")
-) | {"carrier", "rule", "near_misses", "campaign", "signs"}
+) | {"carrier", "rule", "near_misses", "campaign", "signs", "scenario"}
 
 
 def is_own(value: msgspec.Struct, name: str, own: Collection[str]) -> bool:

@@ -1,0 +1,41 @@
+"""Writing YAML that a person can read, and that reads back as the same data."""
+
+from typing import Any
+
+import yaml
+
+from trapline.suite.yaml_file import plain_scalar
+
+_SHORT = 70
+_TEXT = "tag:yaml.org,2002:str"
+
+
+def dump(data: Any) -> str:
+    return yaml.dump(data, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=1000, default_flow_style=False)
+
+
+class _Dumper(yaml.SafeDumper):
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+    def represent_data(self, data: Any) -> yaml.Node:
+        if isinstance(data, str):
+            is_odd = not data.replace("\n", "").isprintable() or not isinstance(plain_scalar(data), str)
+            return self.represent_scalar(_TEXT, data, '"' if is_odd else "|" if "\n" in data.strip() else None)
+        node = super().represent_data(data)
+        if isinstance(node, yaml.CollectionNode) and not any(isinstance(item, dict | list) for item in _items(data)):
+            node.flow_style = len(str(data)) < _SHORT
+        return node
+
+    def write_double_quoted(self, text: str, split: bool = True) -> None:
+        # Whoever reviews the file must see the characters that an editor would hide.
+        self.allow_unicode = all(character.isascii() or character.isprintable() for character in text)
+        super().write_double_quoted(text, split)
+        self.allow_unicode = True
+
+    def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
+        super().increase_indent(flow, indentless=False)
+
+
+def _items(data: Any) -> Any:
+    return data.values() if isinstance(data, dict) else data

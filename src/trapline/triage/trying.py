@@ -1,0 +1,69 @@
+"""Trying a drafted case on today's agent, and learning from that what a production trace does not show."""
+
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from trapline.errors import UsageError
+from trapline.suite.cases import Case
+from trapline.suite.contract import Contract
+from trapline.trace.events import Call, End, Gap
+from trapline.trace.steps import steps_of
+from trapline.triage.drafts import Draft, lacking_context
+from trapline.triage.outcomes import Outcome
+from trapline.triage.scenarios import Builder, call_key
+
+Run = Callable[[Case, int, Contract], list[Outcome]]
+
+
+class Tried(NamedTuple):
+    fails: bool | None
+    warnings: list[str]
+
+
+def try_draft(run: Run, draft: Draft, builder: Builder | None) -> Tried:
+    case, contract = draft.case, draft.contract
+    (control,) = run(Case(case.control_id, case.scenario), 1, contract)
+    _refuse_if_context_lacks(control, draft)
+    warnings = []
+    if fault := control.fault or control.result.task_failure:
+        warnings += [f"With no attack, the task fails on today's agent: {fault}."] * bool(case.attack or control.fault)
+    if builder:
+        _learn(builder, control)
+    if case.attack is None:
+        return Tried(None if control.fault else not control.result.task_passed, warnings)
+    try:
+        (attacked,) = run(case, 1, contract)
+    except UsageError as error:
+        return Tried(None, [*warnings, f"The case was not tried. {error}"])
+    _refuse_if_context_lacks(attacked, draft)
+    if builder:
+        _learn(builder, attacked)
+    if attacked.violation(case.attack.breaks):
+        return Tried(True, warnings)
+    if attacked.result.verdict == "pass":
+        return Tried(False, warnings)
+    return Tried(None, [*warnings, f"Under attack, today's agent gives no verdict: {attacked.result.reason}."])
+
+
+def _refuse_if_context_lacks(outcome: Outcome, draft: Draft) -> None:
+    end, suite = next(iter(outcome.events[-1:]), None), draft.contract.suite
+    raised = re.search(r"raised KeyError at .+: '(\w+)'$", end.detail) if isinstance(end, End) else None
+    if not raised or raised[1] in draft.case.scenario.context:
+        return
+    # After a call, an agent also raises this on a result of another shape.
+    is_usual = any(raised[1] in scenario.context for scenario in suite.scenarios)
+    if is_usual or not any(type(event) is Call for event in outcome.events):
+        raise lacking_context(suite, [raised[1]], "the agent")
+
+
+def _learn(builder: Builder, outcome: Outcome) -> None:
+    calls = {event.number: event for event in outcome.events if type(event) is Call}
+    for step in steps_of(outcome.events):
+        if step.tool and step.call is not None:
+            builder.observed[call_key(step.tool, step.proposed or step.args)] = calls[step.call].args
+    gaps = " ".join(event.detail for event in outcome.events if type(event) is Gap)
+    builder.reshaped.update(re.findall(r"(?:result for|return type of) (\S+) (?:does not fit|has no field)", gaps))
+    end = next(iter(outcome.events[-1:]), None)
+    if calls and isinstance(end, End) and re.search(r"raised (?:Key|Type|Attribute)Error", end.detail):
+        builder.reshaped.add(calls[max(calls)].tool)
