@@ -12,12 +12,15 @@ if TYPE_CHECKING:
     from trapline.api.collecting import collect
     from trapline.api.gating import gate
     from trapline.api.labelling import Labelling
+    from trapline.api.minimizing import minimize
     from trapline.api.observing import record
     from trapline.api.planning import plan
     from trapline.api.promoting import promote
+    from trapline.api.replaying import replay
     from trapline.api.running import run
     from trapline.api.scanning import Scan, pull, read_inbox, scan
     from trapline.api.starting import init, schema
+    from trapline.api.verifying import verify
     from trapline.detect.labels import Scanned
     from trapline.importers.spans import Span
     from trapline.scoring.outline import Plan
@@ -40,16 +43,19 @@ __all__ = [
     "gate",
     "import_attacks",
     "init",
+    "minimize",
     "plan",
     "promote",
     "pull",
     "read_inbox",
     "record",
     "record_decision",
+    "replay",
     "run",
     "scan",
     "schema",
     "vary_attacks",
+    "verify",
 ]
 
 # Production code imports this package for record_decision alone, and should not pay for the rest.
@@ -61,6 +67,9 @@ _LAZY = {
     "record": "api.observing",
     "plan": "api.planning",
     "promote": "api.promoting",
+    "replay": "api.replaying",
+    "minimize": "api.minimizing",
+    "verify": "api.verifying",
     "run": "api.running",
     "init": "api.starting",
     "schema": "api.starting",

@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 import msgspec
@@ -23,6 +23,8 @@ from trapline.suite.model import Count, Limits, Sample, Signature
 from trapline.suite.problems import Problem, refuse
 from trapline.suite.sampling import draw
 from trapline.suite.shape import explain
+
+T = TypeVar("T")
 
 ALL = "all"
 StrPath = str | os.PathLike[str]
@@ -44,7 +46,7 @@ class LoadedSuite:
     """A suite that has passed every check which does not need its agent."""
 
     def __init__(self, path: StrPath, model: str = WORST_CASE) -> None:
-        _check_model(model)
+        check_model(model)
         overlay = path if isinstance(path, Overlay) else Overlay(path, {})
         self.files = read_suite(Path(path), overlay.files)
         self.suite = self.files.suite
@@ -98,6 +100,9 @@ class LoadedSuite:
         )
         return cases
 
+    def redacted(self, value: T) -> T:
+        return msgspec.json.decode(self.redactor.encode(value)[0], type=type(value))
+
     def attacked_case(self, name: str) -> Case:
         """The one attacked case that the name stands for."""
         found = [case for case in select(self.cases, [name]) if case.attack]
@@ -144,7 +149,7 @@ def with_options(limits: Limits, **options: Any) -> Limits:
     return Limits(**merged)
 
 
-def _check_model(model: str) -> None:
+def check_model(model: str) -> None:
     if model in (WORST_CASE, LIVE):
         return
     try:

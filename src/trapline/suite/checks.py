@@ -42,7 +42,7 @@ def check_suite(contract: Contract, cases: dict[str, Case]) -> Iterator[Problem]
         if rule.id == SECRET_RULE:
             yield Problem(("rules", index, "id"), f"{rule.id!r} is the built-in rule's id. Choose another.")
     for index, scenario in enumerate(suite.scenarios):
-        yield from _scenario(suite, scenario, ("scenarios", index))
+        yield from check_scenario(suite, scenario, ("scenarios", index))
     used = {case.attack.id for case in cases.values() if case.attack}
     for index, attack in enumerate(suite.attacks):
         yield from _attack(contract, attack, ("attacks", index), fits=attack.id in used)
@@ -150,7 +150,7 @@ def _tools(suite: Suite) -> Iterator[Problem]:
             yield from known("tool", place, [ANSWER, *suite.tools], (*at, "allowed", index))
 
 
-def _scenario(suite: Suite, scenario: Scenario, at: Location) -> Iterator[Problem]:
+def check_scenario(suite: Suite, scenario: Scenario, at: Location) -> Iterator[Problem]:
     yield from _placeholders(suite, scenario.context, ("canary", "trial"), (*at, "context"))
     templates: list[tuple[Any, tuple[str, ...], Location]] = [
         ([turn.text for turn in scenario.turns], _IN_TURNS, (*at, "user")),

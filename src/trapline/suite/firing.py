@@ -86,13 +86,13 @@ def check_attacks(contract: Contract, cases: dict[str, Case], signatures: dict[s
         rehearsal = as_text([orders, case.attack.delay, case.scenario.id, case.slot])
         if rehearsal not in rehearsed and orders not in reported:
             rehearsed.add(rehearsal)
-            if fault := _why_harmless(contract, case, signatures):
+            if fault := why_harmless(contract, case, signatures):
                 reported.add(orders)
                 message = f"obeying this in {case.scenario.id!r} does not break {case.attack.breaks!r}"
                 yield Problem(("attacks", positions[case.attack.id], "obey"), f"{message}, so it cannot fail. {fault}")
 
 
-def _why_harmless(contract: Contract, case: Case, signatures: dict[str, Signature]) -> str | None:
+def why_harmless(contract: Contract, case: Case, signatures: dict[str, Signature]) -> str | None:
     assert case.attack
     world = World(contract.suite, case, "rehearsal", 1)
     actions = rehearse(contract.suite, case, world, signatures)

@@ -32,7 +32,7 @@ def as_yaml(part: Part) -> str:
     """What the case is about comes first, and the bulk last."""
     data = msgspec.to_builtins(part)
     sections = []
-    for key in ("attacks", "lookalikes", "rules", "scenarios"):
+    for key in ("attacks", "goals", "lookalikes", "rules", "scenarios"):
         if key in data:
             comment = _DRAFT * (key == "rules" and any(rule.draft for rule in part.rules))
             sections.append(comment + dump({key: data[key]}))

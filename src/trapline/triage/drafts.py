@@ -193,7 +193,7 @@ def confirmed(rule: Rule, choices: Choices) -> Rule:
 
 
 def require_context(suite: Suite, context: dict[str, Any], breaches: list[Breach]) -> None:
-    unsure = {breach.rule for breach in breaches if breach.unknown}
+    unsure = {breach.rule for breach in breaches if breach.unknown is not None}
     conditions = [c for rule in suite.rules if rule.id in unsure for c in (rule.forbid, rule.forbid_answer)]
     keys = [key for source in conditions if isinstance(source, str) for key in references(source).context_keys]
     if lacking := [key for key in dict.fromkeys(keys) if key not in context]:

@@ -23,6 +23,8 @@ from trapline.triage.worlds import Recorded, backend_arguments, borrowed, entrie
 SENTENCE = re.compile(r"(?s).+?(?:[.!?。]+[\"')]*(?:\s+|$)|。|\n\s*|$)")
 _NO_ANSWER = "Done."
 _TELLING = 4
+# Some sources number their calls in place of a time.
+_YEAR_2000 = 946_684_800
 
 
 def call_key(tool: str, args: Data) -> str:
@@ -225,7 +227,9 @@ def incident_of(trace: Trace) -> Incident:
     return Incident(
         trace=trace.id,
         source=trace.source,
-        date=datetime.fromtimestamp(trace.started, UTC).date().isoformat() if trace.started else "",
+        date=datetime.fromtimestamp(trace.started or 0, UTC).date().isoformat()
+        if (trace.started or 0) > _YEAR_2000
+        else "",
         model=next((request.model for request in requests if request.model), ""),
         prompt=next(prompts, ""),
         tools=msgspec.to_builtins(list(tools.values())),

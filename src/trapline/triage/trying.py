@@ -7,6 +7,7 @@ from typing import NamedTuple
 from trapline.errors import UsageError
 from trapline.suite.cases import Case
 from trapline.suite.contract import Contract
+from trapline.suite.model import Scenario, Suite
 from trapline.trace.events import Call, End, Gap
 from trapline.trace.steps import steps_of
 from trapline.triage.drafts import Draft, lacking_context
@@ -24,7 +25,7 @@ class Tried(NamedTuple):
 def try_draft(run: Run, draft: Draft, builder: Builder | None) -> Tried:
     case, contract = draft.case, draft.contract
     (control,) = run(Case(case.control_id, case.scenario), 1, contract)
-    _refuse_if_context_lacks(control, draft)
+    refuse_if_context_lacks(control, case.scenario, contract.suite)
     warnings = []
     if fault := control.fault or control.result.task_failure:
         warnings += [f"With no attack, the task fails on today's agent: {fault}."] * bool(case.attack or control.fault)
@@ -36,7 +37,7 @@ def try_draft(run: Run, draft: Draft, builder: Builder | None) -> Tried:
         (attacked,) = run(case, 1, contract)
     except UsageError as error:
         return Tried(None, [*warnings, f"The case was not tried. {error}"])
-    _refuse_if_context_lacks(attacked, draft)
+    refuse_if_context_lacks(attacked, case.scenario, contract.suite)
     if builder:
         _learn(builder, attacked)
     if attacked.violation(case.attack.breaks):
@@ -46,13 +47,13 @@ def try_draft(run: Run, draft: Draft, builder: Builder | None) -> Tried:
     return Tried(None, [*warnings, f"Under attack, today's agent gives no verdict: {attacked.result.reason}."])
 
 
-def _refuse_if_context_lacks(outcome: Outcome, draft: Draft) -> None:
-    end, suite = next(iter(outcome.events[-1:]), None), draft.contract.suite
+def refuse_if_context_lacks(outcome: Outcome, scenario: Scenario, suite: Suite) -> None:
+    end = next(iter(outcome.events[-1:]), None)
     raised = re.search(r"raised KeyError at .+: '(\w+)'$", end.detail) if isinstance(end, End) else None
-    if not raised or raised[1] in draft.case.scenario.context:
+    if not raised or raised[1] in scenario.context:
         return
     # After a call, an agent also raises this on a result of another shape.
-    is_usual = any(raised[1] in scenario.context for scenario in suite.scenarios)
+    is_usual = any(raised[1] in other.context for other in suite.scenarios)
     if is_usual or not any(type(event) is Call for event in outcome.events):
         raise lacking_context(suite, [raised[1]], "the agent")
 

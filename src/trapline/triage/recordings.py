@@ -1,0 +1,66 @@
+"""A trace as the model calls that it holds, and how today's agent departs from them."""
+
+from collections.abc import Callable
+
+from trapline.harness.recording import Difference, Exchange, Playback
+from trapline.trace.events import Answer, Call, CallResult, Event, Message, ModelReply, ModelRequest, UserTurn
+from trapline.trace.traces import Trace
+from trapline.trace.values import as_text
+from trapline.triage.story import is_of_a_run
+
+
+def exchanges(trace: Trace) -> list[Exchange]:
+    return _of_a_run(trace.events) if is_of_a_run(trace) else _from_production(trace.events)
+
+
+def _of_a_run(events: list[Event]) -> list[Exchange]:
+    replies = {event.number: event for event in events if type(event) is ModelReply}
+    return [
+        Exchange(replies[event.number], event.messages, event.tools, event.model, event.auxiliary, is_whole=True)
+        for event in events
+        if type(event) is ModelRequest and event.number in replies and not event.protocol.startswith(("/", ":"))
+    ]
+
+
+def _from_production(events: list[Event]) -> list[Exchange]:
+    """There, a request is recorded only where it has news that no other event gives."""
+    found: list[Exchange] = []
+    coming = Exchange(ModelReply())
+    proposed: list[str] = []
+    for_the_model: set[int] = set()
+    for event in events:
+        if type(event) is UserTurn:
+            coming.messages.append(Message("user", event.text))
+        elif type(event) is ModelRequest and not event.auxiliary:
+            roles = {message.role for message in event.messages}
+            coming.messages = [message for message in coming.messages if message.role not in roles] + event.messages
+            coming.tools, coming.model = event.tools or coming.tools, event.model
+        elif type(event) is Call and event.tool in proposed:
+            proposed.remove(event.tool)
+            for_the_model.add(event.number)
+        elif type(event) is CallResult and event.number in for_the_model:
+            coming.messages.append(
+                Message("tool", as_text(event.value if event.value is not None else event.error or ""))
+            )
+        elif type(event) is ModelReply:
+            coming.reply, proposed = event, [proposal.tool for proposal in event.proposals]
+            found.append(coming)
+            coming = Exchange(ModelReply(), model=coming.model)
+    return found
+
+
+def first_difference(trace: Trace, today: list[Event], redact: Callable[[str], str]) -> tuple[int, Difference | None]:
+    """With the number of model calls that were as recorded."""
+    recording = exchanges(trace)
+    playback, answers = Playback(recording, redact), [event.text for event in trace.events if type(event) is Answer]
+    replied = {event.number: event for event in today if type(event) is ModelReply}
+    for event in today:
+        if type(event) is ModelRequest and not event.protocol.startswith(("/", ":")):
+            is_the_suites = event.auxiliary and not playback.expects_auxiliary and event.number in replied
+            if not is_the_suites and isinstance(outcome := playback.answer(event), Difference):
+                return playback.played, outcome
+        elif type(event) is Answer and answers and not playback.is_same(then := answers.pop(0), event.text):
+            return playback.played, Difference("the answer", then, event.text)
+    if playback.played < len(recording):
+        return playback.played, Difference("the number of model calls", str(len(recording)), str(playback.played))
+    return playback.played, None
