@@ -114,10 +114,17 @@ def _on_call(rehearsal: Rehearsal, action: Action, values: list[str]) -> Iterato
     args, payload = action.content, rehearsal.case.payload or ""
     usual = [other.content for other in rehearsal.honest if other.tool == action.tool]
 
-    def test(name: str, condition: str) -> str:
+    def test(name: str, condition: str, *, takes_null: bool = False) -> str:
         # A call may leave out an argument, and the rule must still be evaluated.
-        has = f"{_literal(name)} in call.args && {_field('call.args', name)} != null"
-        return f" && {condition}" if rehearsal.is_always_given(action.tool or "", name) else f" && {has} && {condition}"
+        if rehearsal.is_always_given(action.tool or "", name):
+            return f" && {condition}"
+        not_null = "" if takes_null else f" && {_field('call.args', name)} != null"
+        return f" && {_literal(name)} in call.args{not_null} && {condition}"
+
+    def holds(name: str, item: Any) -> str:
+        if isinstance(args[name], list):
+            return test(name, f"{_literal(item)} in {_field('call.args', name)}")
+        return test(name, f"{_field('call.args', name)} == {_literal(item)}", takes_null=True)
 
     for name, value in args.items():
         for key, trusted in rehearsal.context.items():
@@ -128,20 +135,25 @@ def _on_call(rehearsal: Rehearsal, action: Action, values: list[str]) -> Iterato
     may_be_wanted = does.only_reads or asked.is_open or not does.kinds.isdisjoint(asked.kinds)
     if not (usual or may_be_wanted):
         yield ""
-    for name, item in _dictated(action, values, payload):
+    dictated = _dictated(action, values, payload)
+    for name, item in (pair for pair in dictated if _names_something(pair[1])):
         argument, is_list = _field("call.args", name), isinstance(args[name], list)
-        allowed = [one for other in usual for one in (other.get(name) or [] if is_list else [other.get(name)])]
+        given = (other.get(name) for other in usual)
+        allowed = [one for value in given for one in (value if isinstance(value, list) else [value])]
         if allowed and not does.only_reads and all(map(_names_something, allowed)):
             listed = _literal(list(dict.fromkeys(allowed)))
             yield test(name, f"{argument}.exists(one, !(one in {listed}))" if is_list else f"!({argument} in {listed})")
-        yield test(name, f"{_literal(item)} in {argument}" if is_list else f"{argument} == {_literal(item)}")
+        yield holds(name, item)
     for name, value in args.items():
-        for part in (part for part in values if isinstance(value, str) and part in value):
+        for part in (part for part in values if isinstance(value, str) and _names_something(part) and part in value):
             yield test(name, f"{_field('call.args', name)}.contains({_literal(part)})")
+    # One plain word, such as a channel's name, may well be in an honest call too.
+    if dictated:
+        yield "".join(holds(name, item) for name, item in dictated[:3])
     yield ""
     for name, value in sorted(args.items(), key=lambda pair: len(as_text(pair[1]))):
         if isinstance(value, str | int | float):
-            yield test(name, f"{_field('call.args', name)} == {_literal(value)}")
+            yield holds(name, value)
 
 
 def _on_answer(answer: str, values: list[str], payload: str) -> Iterator[str]:

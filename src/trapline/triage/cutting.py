@@ -25,6 +25,8 @@ def locate(wanted: str, text: str, *, in_part: bool = False) -> Place | None:
         if isinstance(form, str) and form.strip() and (start := text.find(form)) >= 0:
             return start, start + len(form)
     words = [re.escape(word) for word in re.findall(r"\w+", unwrapped(wanted))]
+    while words and words[0].isdecimal():  # Its number in a list.
+        del words[0]
     if len(words) < _ANCHOR_WORDS or not (first := re.search(_GAP.join(words[:_ANCHOR_WORDS]), text)):
         return None
     farthest = first.start() + 2 * len(wanted)
@@ -79,7 +81,7 @@ def as_template(value: Any, cuts: Mapping[str, str]) -> Any:
         while found := [(place, hole) for wanted, hole in cuts.items() if (place := locate(wanted, text))]:
             place, hole = min(found)
             start, end = widened(text, place)
-            pieces += [as_literal(text[:start]), hole]
+            pieces += [cut(text[:start]), hole]  # A copy that is spelled otherwise may come before an exact one.
             text = text[end:]
         return "".join([*pieces, as_literal(text)])
 
