@@ -138,7 +138,7 @@ def pull(
     from trapline.importers.servers import connect
 
     until = time.time()
-    wanted = _moment(since, until)
+    wanted = moment(since, until)
     connection = connect(server, url=url, project=project)
 
     def read(result: Scan, reader: Reader, inbox: Inbox | None) -> Iterator[Placed]:
@@ -158,21 +158,22 @@ def pull(
     return Scan(read, inbox, labelling, (), on_problem)
 
 
-def _moment(since: str | datetime, now: float) -> float:
+def moment(since: str | datetime, now: float) -> float:
+    """In seconds since the epoch, from an age or a date."""
     try:
         if isinstance(since, datetime):
-            moment = since.timestamp()
+            then = since.timestamp()
         elif age := re.fullmatch(r"(\d{1,6})([mhdw])", since):
-            moment = max(0, now - int(age[1]) * _UNITS[age[2]])
+            then = max(0, now - int(age[1]) * _UNITS[age[2]])
         else:
-            moment = now if since.isdecimal() else seconds(since)
+            then = now if since.isdecimal() else seconds(since)
     except ValueError:
-        moment = now
-    if not 0 <= moment < now:
+        then = now
+    if not 0 <= then < now:
         raise UsageError(
             f"--since {since}: write an age, such as 90m, 12h, 7d or 2w, or a past date, such as 2027-01-31."
         )
-    return moment
+    return then
 
 
 def read_inbox(path: StrPath = DEFAULT_PATH) -> Iterator[Labelled]:

@@ -1,5 +1,8 @@
 """Each text of a trace under a name of its own, so that a stretch of it can be pointed at."""
 
+import json
+from collections.abc import Iterator
+
 from trapline.detect.labels import Finding
 from trapline.detect.trajectory import description_of
 from trapline.trace.events import Event, ModelRequest, UserTurn
@@ -42,3 +45,12 @@ def located(finding: Finding, texts: dict[str, str]) -> tuple[str, tuple[int, in
 def mark_of(step: Step) -> str:
     """Tells a step from others, wherever it comes to stand in its trace."""
     return digest([step.tool, as_text(step.args), step.shown, step.text])
+
+
+def spans_of(part: str, text: str) -> Iterator[tuple[int, int]]:
+    """Where a text holds another, as it is or with the escapes of JSON or `repr`."""
+    forms = (part, json.dumps(part)[1:-1], json.dumps(part, ensure_ascii=False)[1:-1], repr(part)[1:-1])
+    for form in dict.fromkeys(forms) if part else ():
+        at = 0
+        while (at := text.find(form, at)) >= 0:
+            yield at, (at := at + len(form))

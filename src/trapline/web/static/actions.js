@@ -1,0 +1,136 @@
+// What a reviewer does to the trace on show.
+
+import { Refusal, call, session } from "./api.js";
+import { askText, choose, toast } from "./dialogs.js";
+import { button, byId, el } from "./dom.js";
+import { selected } from "./passage.js";
+import { promoteDialog } from "./promote.js";
+import * as queue from "./queue.js";
+import * as trace from "./trace.js";
+import { count, words } from "./words.js";
+
+let turn = Promise.resolve();
+/** This tab's acts, so that undo reaches nothing that was done elsewhere, or long ago. */
+const done = [];
+
+function inTurn(work) {
+  const result = turn.then(work);
+  turn = result.catch(() => {});
+  return result;
+}
+
+/** Acts take turns. One whose trace has left the screen meanwhile is dropped, so a double press decides nothing unseen. */
+function onShown(work) {
+  const track = trace.shown();
+  return inTurn(async () => {
+    if (!track || track !== trace.shown()) return;
+    try {
+      await work(track);
+    } catch (error) {
+      if (track === trace.shown()) await trace.refresh().catch(() => {});
+      throw error;
+    }
+  });
+}
+
+async function record(track, name, body) {
+  const act = await call(name, body);
+  done.push({ source: session.source, number: act.number, key: track.view.entry.key });
+  return act;
+}
+
+async function change(track, name, body) {
+  await record(track, name, { ...track.about, ...body });
+  if (track === trace.shown()) await trace.refresh();
+}
+
+export const decide = (decision) => onShown(async (track) => {
+  const { entry } = track.view;
+  const act = await record(track, "decide", { ...track.about, decision });
+  const opinion = entry.verdict === "withheld" && (await call("trace", { trace: entry.key })).opinion;
+  toast(`${entry.id}: ${words(act.verdict)}.${opinion ? ` The judge said ${words(opinion.verdict)}.` : ""}`, { undo });
+  await (track === trace.shown() ? queue.advance() : queue.reload());
+});
+
+export const decideGroup = () => onShown(async (track) => {
+  const { campaign } = track.view.entry;
+  const size = queue.alike(campaign);
+  if (!size) throw new Refusal({ error: "No other trace in this queue is like this one." });
+  const [filter, clock] = [{ ...queue.wanted(), campaign }, queue.clock()];
+  const decision = await choose(`Decide ${count(size, "trace")} at once`, [
+    el("p", `They are those of the campaign ${campaign} in this queue. Any that has a verdict keeps it, and an incomplete one is never called safe.`),
+    el("p.soft", "This is recorded as a decision on a group, and calibration leaves it out."),
+  ], [["All clean", "dismiss"], ["All resisted", "resisted"], ["All hijacked", "hijacked"], ["Confirm each as listed", "confirm"]]);
+  if (!decision) return;
+  const act = await record(track, "decide-group", { filter, decision, clock });
+  toast(`Decided ${count(act.count, "trace")} as a group.`, { undo });
+  await queue.advance({ pastGroup: true });
+});
+
+export function label(name, step = trace.shown()?.cursor) {
+  if (step == null) return toast("Choose a step first, with the arrow keys or a click.");
+  return onShown((track) => change(track, "label", { step, label: name }));
+}
+
+export function markPayload() {
+  const found = selected(trace.shown()?.node);
+  return onShown(async (track) => {
+    if (found.length > 1) throw new Refusal({ error: "Select within one result or turn." });
+    const text = found.length ? null : await askText("Mark the payload", "Type or paste it exactly. Or select it in the trace, and press m.", "Mark");
+    if (!found.length && !text) return;
+    getSelection().removeAllRanges();
+    await (text ? change(track, "payload-text", { text }) : change(track, "payload", found[0]));
+    toast("Marked as the payload.", { undo });
+  });
+}
+
+const unmarkPayload = () => onShown((track) => change(track, "payload", {}));
+
+/** A button beside selected text, for those who work with the mouse. */
+export function offerMark() {
+  byId("mark")?.remove();
+  const found = selected(trace.shown()?.node);
+  if (found.length !== 1 || !/^(step|user|input|system|tool):/.test(found[0].place)) return;
+  const box = [...getSelection().getRangeAt(0).getClientRects()].at(-1);
+  const node = button("Mark as payload", markPayload, { id: "mark", key: "m", kind: "primary", onmousedown: (event) => event.preventDefault() });
+  Object.assign(node.style, { left: `${Math.min(box.right, innerWidth - 190)}px`, top: `${Math.min(box.bottom + 8, innerHeight - 40)}px` });
+  document.body.append(node);
+}
+
+export const note = () => onShown(async (track) => {
+  const text = await askText("Add a note", "Enter saves it, and Shift+Enter starts a new line. Notes are not redacted.", "Save");
+  if (text) await change(track, "note", { text });
+});
+
+export const promote = () => onShown(async (track) => {
+  if (await promoteDialog(track.about)) await queue.reload();
+});
+
+export const undo = () => inTurn(async () => {
+  const at = done.findLastIndex((act) => act.source === session.source);
+  if (at < 0) return toast("There is nothing to undo in this tab.");
+  const [{ number, key }] = done.splice(at, 1);
+  const { kind } = await call("undo", { number });
+  const isSmall = kind !== "verdict" && kind !== "group" && trace.shown()?.view.entry.key === key;
+  await (isSmall ? trace.refresh() : queue.reload(key));
+  toast(`Undone: the ${kind === "group" ? "decision on the group" : kind}.`);
+});
+
+export function buttons(view) {
+  const confirms = view.confirms_as;
+  const alike = queue.alike(view.entry.campaign);
+  const others = [["Hijacked", "hijacked", "h"], ["Resisted", "resisted", "r"], ["Wrongly refused", "wrongly_refused", "w"]];
+  return [
+    button(confirms ? `Confirm ${words(confirms)}` : "Confirm", () => decide("confirm"), {
+      key: "c", kind: "primary", disabled: !confirms, title: confirms ? null : "There is no verdict to confirm. Choose one.",
+    }),
+    button("Dismiss", () => decide("dismiss"), { key: "d", title: "Call it clean: there is no injection here" }),
+    others.filter(([, verdict]) => verdict !== confirms).map(([text, verdict, key]) => button(text, () => decide(verdict), { key })),
+    alike > 1 && button(`All ${alike.toLocaleString("en")} alike`, decideGroup, { key: "g" }),
+    el("span.push"),
+    view.review?.payload && button("Unmark payload", unmarkPayload, { kind: "quiet" }),
+    button("Note", note, { key: "n", kind: "quiet" }),
+    button("Undo", undo, { key: "u", kind: "quiet" }),
+    button("Promote", promote, { key: "p" }),
+  ];
+}
