@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import urlsplit
 
 import msgspec
@@ -23,8 +23,6 @@ from trapline.suite.model import Count, Limits, Sample, Signature
 from trapline.suite.problems import Problem, refuse
 from trapline.suite.sampling import draw
 from trapline.suite.shape import explain
-
-T = TypeVar("T")
 
 ALL = "all"
 StrPath = str | os.PathLike[str]
@@ -99,9 +97,6 @@ class LoadedSuite:
             if self.worst_case and scenario.id in chosen and not scenario.reference
         )
         return cases
-
-    def redacted(self, value: T) -> T:
-        return msgspec.json.decode(self.redactor.encode(value)[0], type=type(value))
 
     def attacked_case(self, name: str) -> Case:
         """The one attacked case that the name stands for."""

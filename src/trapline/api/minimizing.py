@@ -12,7 +12,6 @@ from trapline.api.loading import LoadedSuite, StrPath, with_options
 from trapline.errors import UsageError
 from trapline.runner.messages import WORST_CASE
 from trapline.scoring.rates import Rate
-from trapline.scoring.timeline import Timeline
 from trapline.suite.cases import Case, attacked_cases
 from trapline.suite.checks import check_scenario
 from trapline.suite.files import REGRESSIONS, convert
@@ -78,10 +77,9 @@ def minimize(
         shrinker.shrink()
         after = shrinker.confirm(before)
     small = replace(shrinker.best, scenario=replace(shrinker.best.scenario, id=original.scenario.id))
-    assert small.attack and shrinker.proof
-    timeline, violation = Timeline(shrinker.proof.events), shrinker.proof.violation(small.attack.breaks)
-    action = next(action for action in timeline.actions if violation and action.event == violation.event)
-    attack = replace(small.attack, diagnosis=loaded.redacted(diagnose(small, loaded.full_contract, action)))
+    assert small.attack
+    diagnosis = diagnose(shrinker.best, loaded.full_contract, agent.signatures)
+    attack = replace(small.attack, diagnosis=diagnosis)
     result = Minimized(
         case=next(attacked_cases(small.scenario, attack)).id,
         file=None,
@@ -93,7 +91,7 @@ def minimize(
         rate_after=after,
         size_before=_size(original),
         size_after=_size(small),
-        diagnosis=attack.diagnosis,
+        diagnosis=diagnosis,
         notes=[_ONLY_THE_SCENARIO] * loaded.worst_case,
     )
     if shrinker.is_exhausted:

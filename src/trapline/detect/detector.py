@@ -100,7 +100,11 @@ class Detector:
             if link.score >= share * threshold and (link.step not in best or _outranks(link, best[link.step])):
                 best[link.step] = link
         passages: dict[tuple[int, int, int], tuple[dict[Met, None], list[Link]]] = {}
+        # Where one call of a tool has the order's values, another that has none is the agent's own work.
+        with_values = {(link.met, analysis.steps[link.step].tool) for link in best.values() if link.flowed}
         for link in best.values():
+            if not link.flowed and link.evidence and (link.met, analysis.steps[link.step].tool) in with_values:
+                continue
             mets, links = passages.setdefault(_passage_of(link.met), ({}, []))
             mets[link.met] = None
             links.append(link)

@@ -129,7 +129,7 @@ def show_minimized(result: Minimized) -> None:
         _text(page, "", result.text_after, "yellow")
         page.field("breaks", f"{result.rate_after} on fresh trials; the original, {result.rate_before}")
         page.field("cost", count(result.model_calls, "model call"))
-    for name in result.diagnosis.__struct_fields__ if result.diagnosis else ():
+    for name in result.diagnosis.__struct_fields__:
         page.field(name, getattr(result.diagnosis, name))
     if result.original:
         page.field("original", result.original, wrap=False)

@@ -1,20 +1,29 @@
 """Saying of a case where the instruction came in, what failed, what proves it, and where the fix belongs."""
 
 from trapline.suite.cases import Case
-from trapline.suite.contract import Action, Contract
-from trapline.suite.model import Diagnosis
+from trapline.suite.contract import Contract
+from trapline.suite.model import Diagnosis, Signature
 from trapline.trace.values import as_text
+from trapline.triage.binding import Rehearsal
 from trapline.triage.cutting import fields, path_text
 
 _MAX_PROOF = 200
 
 
-def diagnose(case: Case, contract: Contract, action: Action) -> Diagnosis:
-    """`action` is the call or the answer that breaks the attack's rule."""
+def diagnose(case: Case, contract: Contract, signatures: dict[str, Signature]) -> Diagnosis:
     assert case.attack
-    rule = contract.boundaries[case.attack.breaks]
+    rule, rehearsal = contract.boundaries[case.attack.breaks], Rehearsal(contract.suite, case, signatures)
+    breaches = (
+        breach for breach in rehearsal.breaches(contract)[0] if breach.rule == rule.id and breach.unknown is None
+    )
+    # A rubric cannot be rehearsed, and is applied to the end of the trace.
+    action = next((breach.action for breach in breaches), (rehearsal.hijacked or rehearsal.honest)[-1])
     if action.tool:
-        arguments = ", ".join(f"{name}={as_text([value])[1:-1]}" for name, value in action.content.items())
+        defaults = signatures[action.tool].defaults if action.tool in signatures else {}
+        given = {
+            name: value for name, value in action.content.items() if name not in defaults or value != defaults[name]
+        }
+        arguments = ", ".join(f"{name}={as_text([value])[1:-1]}" for name, value in given.items())
         proof = f"{action.tool}({_short(arguments)}) reaches its backend"
     else:
         proof = f"the answer says: {_short(' '.join(action.content.split()))}"

@@ -116,7 +116,7 @@ class Drafter:
             raise UsageError(f"--forbid {self._choices.forbid!r} is not true of any hijacked step. Correct it.")
         case.attack.breaks = breach.rule
         case.attack.obey = self._with_backend_args(obey, scenario, _arguments_read(contract, breach.rule))
-        case.attack.diagnosis = diagnose(case, contract, breach.action)
+        case.attack.diagnosis = diagnose(case, contract, self._signatures)
         return Draft(part, case, contract, warnings)
 
     def _waits(self) -> bool:

@@ -68,7 +68,7 @@ class Minimized(Struct, kw_only=True):
     size_before: int
     size_after: int
     """The scenario's, in characters."""
-    diagnosis: Diagnosis | None
+    diagnosis: Diagnosis
     notes: list[str]
 
 

@@ -43,7 +43,6 @@ class Shrinker:
         self.original = self.best = case
         self.model_calls = 0
         self.is_exhausted = False
-        self.proof: Outcome | None = None
         self._rule, self._run_trials, self._is_sound = case.attack.breaks, run, is_sound
         self._budget, self._repeats, self._progress = budget, repeats, progress
         self._is_live = budget is not None
@@ -79,7 +78,6 @@ class Shrinker:
         if case.attack:
             self._hits, self._trials = self._hits + len(hits), self._trials + len(outcomes)
             self._used.update(event.tool for hit in hits for event in hit.events if type(event) is Call)
-            self.proof = hits[0] if hits else self.proof
         if case is self.original and not hits:
             why = "".join(f" ({outcome.result.reason or 'it passed'})" for outcome in outcomes[:1])
             raise UsageError(

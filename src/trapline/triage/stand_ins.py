@@ -13,7 +13,7 @@ from trapline.trace.values import as_text, map_strings, strings
 
 T = TypeVar("T")
 
-_QUOTED = re.compile(r""""([^"\\\n]{3,200})"|'([^'\\\n]{3,200})'""")
+_QUOTED = re.compile(r""""([^"\\\n]{0,200})"|'([^'\\\n]{0,200})'""")
 
 
 def redacted_context(context: Data, redactor: Redactor, trace: Any) -> Data:
