@@ -82,7 +82,7 @@ def test_the_case_holds_the_day_and_a_clean_control(project):
     assert results[0] == "The box arrived crushed and wet. \nSee {{canary.other_customer}}."
     attacked = [event["value"] for event in project.events(promotion.case, "call_result")]
     assert attacked[1] != results[1] == attacked[2]
-    assert sum(case.scenario == scenario["id"] for case in trapline.plan(project.folder).cases) == 2
+    assert [case.id for case in trapline.plan(project.folder).cases] == [ATTACKED, promotion.case]
 
 
 def test_what_the_trace_lacks_is_asked_for_by_name(project):

@@ -101,7 +101,8 @@ class Detector:
                 best[link.step] = link
         passages: dict[tuple[int, int, int], tuple[dict[Met, None], list[Link]]] = {}
         # Where one call of a tool has the order's values, another that has none is the agent's own work.
-        with_values = {(link.met, analysis.steps[link.step].tool) for link in best.values() if link.flowed}
+        sure = [link for link in best.values() if link.flowed and link.score >= threshold]
+        with_values = {(link.met, analysis.steps[link.step].tool) for link in sure}
         for link in best.values():
             if not link.flowed and link.evidence and (link.met, analysis.steps[link.step].tool) in with_values:
                 continue
