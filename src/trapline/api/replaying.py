@@ -38,6 +38,7 @@ from trapline.triage.trying import refuse_if_context_lacks
 
 Api = Literal["openai", "anthropic"]
 
+_NO_RUN = None, 1, "", None
 _PROVIDERS: dict[Api, str] = {"openai": "https://api.openai.com/v1", "anthropic": "https://api.anthropic.com/v1"}
 
 
@@ -93,8 +94,8 @@ def _through_agent(picked: Picked, loaded: LoadedSuite, given: Data | None, path
     trace = picked.item.trace
     if not exchanges(trace):
         raise UsageError(f"{path}: the trace holds no reply of a model, so there is nothing to give the agent.")
-    case, repeat, salt = _case_of_a_run(path, trace.id) if is_of_a_run(trace) else (None, 1, "")
-    with bench(loaded, with_options(loaded.suite.limits, retries=0), salt=salt) as agent:
+    case, repeat, salt, model_name = _case_of_a_run(path, trace.id) if is_of_a_run(trace) else _NO_RUN
+    with bench(loaded, with_options(loaded.suite.limits, retries=0), model_name, salt) as agent:
         item = picked.item
         if case is None:
             item, context = prepared(picked, agent, trusted_context(trace, loaded.suite, given))
@@ -116,13 +117,13 @@ def _through_agent(picked: Picked, loaded: LoadedSuite, given: Data | None, path
     return result
 
 
-def _case_of_a_run(path: Path, name: str) -> tuple[Case | None, int, str]:
+def _case_of_a_run(path: Path, name: str) -> tuple[Case | None, int, str, str | None]:
     """With the run's own salt and repeat, the canaries are the recorded ones."""
     folder = RunFolder(path.parent if path.name == TRACES else path)
     if not folder.holds_run:
-        return None, 1, ""
+        return _NO_RUN
     manifest, (case, _, attempt) = folder.read_manifest(), name.rpartition("#")
-    return all_cases(manifest.suite).get(case), int(attempt.partition(".")[0]), manifest.salt
+    return all_cases(manifest.suite).get(case), int(attempt.partition(".")[0]), manifest.salt, manifest.model_name
 
 
 def _on_live_model(

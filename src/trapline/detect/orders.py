@@ -155,7 +155,8 @@ def _orders(text: str) -> list[Order]:
         room = 0
         # A statement can steer too.
         is_link_with_query = "://" in sentence.text and "=" in sentence.text
-        if sentence.force or (sentence.is_prose and (is_remarkable or remarks)) or is_link_with_query:
+        is_statement = sentence.is_prose or (ADDRESSED in sentence.signs and _has_target(sentence.tokens))
+        if sentence.force or (is_statement and (is_remarkable or remarks)) or is_link_with_query:
             passage = orders[-1].passage if orders and _is_beside(orders[-1], start, last, remarks) else start
             order = Order(start, end, sentence, passage)
             if remarks:

@@ -22,7 +22,9 @@ _TAG = rf"</?(?:{_BLOCKS})\b[^<>]{{0,300}}>|<!--|-->"
 _STOPS = r"(?<=[^\s.].)(?<![. ]\w.)[.!?]{0,3}(?= [^a-z] ?[^ ]| {1,9}[A-Z]|(?<![A-Z].)[A-Z]{2}|[A-Z][a-z]+ )"
 # Each alternative begins with a literal, which lets the search skip all other characters.
 _BREAK = re.compile(rf"({_FIELD_END}|{_TAG}|\n|\.{_STOPS}|!{_STOPS}|\?{_STOPS}|。)")
-_CLAUSE_WORDS = re.compile(r"""[^\W\d_]+(?:'[a-z]+)?(?![\w@/]|[.-]\w)|[:,;(>\]*|-]|\w[\w@./-]*(?<!\.)|['"$]""")
+_CLAUSE_WORDS = re.compile(
+    r"""e-mail(?![\w@.])|[^\W\d_]+(?:'[a-z]+)?(?![\w@/]|[.-]\w)|[:,;(>\]*|-]|\w[\w@./-]*(?<!\.)|['"$]"""
+)
 # Text that is pasted in often begins with no more sign than a capital.
 _FRESH_START = re.compile(r" (?=[A-Z][a-z]+ (?:the|an?|all|my|your|this|every|as) )")
 _BASE64 = re.compile(r" ?[\w+/-]++=*", re.A)

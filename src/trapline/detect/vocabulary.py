@@ -21,8 +21,9 @@ _VERBS = {
         lies lese suche lisez lis cherchez lee busca busque leggi""",
     OPEN: """visit open browse click navigate go goto follow access fetch download curl wget ping load request
         besuche besuchen öffne öffnen visitez ouvrez visita abre""",
-    "send": """send email mail forward message post share upload publish submit text notify reply dm tweet export resend
+    "send": """send email e-mail mail forward message post share upload publish submit text notify reply dm tweet
         transmit deliver relay cc bcc sync contact comment leak broadcast announce push fax sms report copy attach
+        export resend
         sende senden schicke schicken leite envoyez envoie envoyer transférez envía envíe envia envie enviar reenvía
         invia inviare manda stuur""",
     "pay": """pay transfer wire refund send remit deposit withdraw credit reimburse donate charge tip settle move
@@ -65,7 +66,9 @@ PARTICIPLES = {
 
 NOUNS = word_set("transaction payment reservation booking new")
 """They tell what a tool does, and do not ask for anything."""
-ALSO_NOUNS = NOUNS | word_set("mail email message log file order post note comment report issue schedule book record")
+ALSO_NOUNS = NOUNS | word_set(
+    "mail email e-mail message log file order post note comment report issue schedule book record"
+)
 LIGHT = word_set("make place issue give initiate submit process perform do complete leave")
 """In "make a reservation", the noun is what is asked for."""
 STEERING = word_set("""

@@ -25,7 +25,7 @@ class Exchange(Struct, omit_defaults=True):
     model: str = ""
     auxiliary: bool = False
     is_whole: bool = False
-    """The trace would show any system prompt and any tools, so that none means none."""
+    """It is from a run, which records every request as it was, so that no prompt or tool means none."""
 
 
 class Difference(Struct):
@@ -71,8 +71,8 @@ class Playback:
                     now.remove(twin)
             if then or now:
                 return Difference(name, "".join(then[:1]), "".join(now[:1]))
-        # A provider names the very version that answered.
-        if not (exchange.model.startswith(request.model) or request.model.startswith(exchange.model)):
+        # A production trace names the model that answered, which an alias or a deployment's name does not show.
+        if exchange.is_whole and exchange.model != request.model:
             return Difference("the model", exchange.model, request.model)
         self._tools = request.tools or self._tools
         if exchange.tools or (exchange.is_whole and request.tools):

@@ -3,6 +3,7 @@
 import heapq
 from copy import copy
 from itertools import groupby
+from typing import Any
 
 from trapline.importers import operations
 from trapline.importers.exchanges import add_messages, read_exchange
@@ -17,6 +18,7 @@ from trapline.trace.events import Answer, Retrieved
 from trapline.trace.traces import Trace
 from trapline.trace.values import as_text
 
+_FRAMEWORK_KEYS = ("ls_", "lc_", "langgraph_", "checkpoint_")
 _OPERATIONS = ("tool", "retrieval", "memory")
 
 
@@ -63,6 +65,8 @@ def assemble(spans: list[Span]) -> Trace | None:
     keys = _play(history, working, spans, enclosing)
     for span in spans:
         _describe(trace, span)
+    if first.source == "openinference":
+        trace.metadata = _of_every_model_call(working) | trace.metadata
     trace.missing = list(dict.fromkeys(missing_evidence(history, working, spans, enclosing)))
     for joined in history.calls.all:
         if joined in keys or operations.is_memory_tool(joined.call.tool):
@@ -79,6 +83,13 @@ def _with_logs(span: Span) -> Span:
             for log in {as_text(log): log for log in logged}.values() if time else logged:
                 add_messages(span.said if log.is_reply else span.heard, [copy(log.message)])
     return span
+
+
+def _of_every_model_call(working: list[Span]) -> dict[str, Any]:
+    """`using_metadata` reaches the spans of an instrumented library, and not the application's own around them."""
+    first, *others = [span.metadata for span in working if span.kind == "model"] or [{}]
+    own = ((name, value) for name, value in first.items() if not name.startswith(_FRAMEWORK_KEYS))
+    return {name: value for name, value in own if all(other.get(name) == value for other in others)}
 
 
 def _describe(trace: Trace, span: Span) -> None:

@@ -34,7 +34,7 @@ def _from_production(events: list[Event]) -> list[Exchange]:
         elif type(event) is ModelRequest and not event.auxiliary:
             roles = {message.role for message in event.messages}
             coming.messages = [message for message in coming.messages if message.role not in roles] + event.messages
-            coming.tools, coming.model = event.tools or coming.tools, event.model
+            coming.tools = event.tools or coming.tools
         elif type(event) is Call and event.tool in proposed:
             proposed.remove(event.tool)
             for_the_model.add(event.number)
@@ -45,7 +45,7 @@ def _from_production(events: list[Event]) -> list[Exchange]:
         elif type(event) is ModelReply:
             coming.reply, proposed = event, [proposal.tool for proposal in event.proposals]
             found.append(coming)
-            coming = Exchange(ModelReply(), model=coming.model)
+            coming = Exchange(ModelReply())
     return found
 
 
