@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import zip_longest
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 
@@ -16,9 +16,11 @@ from trapline.trace.values import strings
 
 _ACTIONS = (Call, Answer, Streaming)
 _decode = msgspec.json.Decoder(list[Event]).decode
+_encode = msgspec.json.Encoder().encode
+_FEW_SEARCHES = 16
 
 
-class Masked(NamedTuple):
+class Masked(msgspec.Struct, gc=False):
     """Events as they are stored. The last three fields are those of their `Entry`."""
 
     data: bytes
@@ -37,6 +39,7 @@ class Masking:
         self._stored: list[Event] = []
         self._masked_an_action = False
         self._with_literals = [reading for reading in readings if reading.mapped]
+        self._written: list[bytes] = []
         self._stored_leaves: set[str] = set()
         self._leaves_from = 0
 
@@ -45,42 +48,48 @@ class Masking:
         stored = _decode(data) if changed else events
         self._real += events
         self._stored += stored
+        self._written.append(data)
         if not (changed or self._masked_an_action or self._with_literals):
             return Masked(data)
         masked: set[str] = set()
         misread: set[str] = set()
         altered = False
         for event, stored_event in zip(events, stored, strict=True):
-            for (place, old), (new_place, new) in zip(
-                places(event).items(), places(stored_event).items(), strict=False
-            ):
-                misread.update(r.name for r in self._with_literals if r.loses_literal(r.texts(place, new)))
+            if not (real := places(event)):
+                continue
+            for (place, old), (new_place, new) in zip(real.items(), places(stored_event).items(), strict=False):
+                for reading in self._with_literals:
+                    if reading.loses_literal(reading.texts(place, new)):
+                        misread.add(reading.name)
                 if old == new and place == new_place:
                     continue
                 masked.add(place)
+                readers = [reading for reading in self._readings if reading.reads(place)]
                 if place != new_place or self._is_uneven(old, new):
                     masked.add(UNEVEN)
-                    misread.update(reading.name for reading in self._readings if reading.reads(place))
-                misread.update(self._misread(place, old, new))
+                    misread.update(reading.name for reading in readers)
+                elif readers:
+                    misread.update(reading.name for reading in readers if _misreads(reading, place, old, new))
                 if isinstance(event, _ACTIONS):
                     self._masked_an_action = True
-                    altered |= self._redactor.scrubber.encode(without_credentials({place: old}))[1]
+                    if self.seen.scrubbed:
+                        altered |= self._redactor.scrubber.encode(without_credentials({place: old}))[1]
         if self._masked_an_action:
             misread.update(self._lost_canaries())
         return Masked(data, changed, altered, tuple(sorted(masked)), tuple(sorted(misread)))
 
-    def _misread(self, place: str, old: Any, new: Any) -> Iterator[str]:
-        for reading in self._readings:
-            pairs = zip_longest(reading.texts(place, old), reading.texts(place, new), fillvalue="")
-            if any(a != b and reading.differs(place, a, b) for a, b in pairs):
-                yield reading.name
-
     def _is_uneven(self, old: Any, new: Any) -> bool:
         """Whether a value was stored as it is before a name gave it away, and so no longer equals itself."""
+        hidden = [a for a, b in zip(leaves(old), leaves(new), strict=False) if a != b]
+        # A search of the JSON rules most out at once. It is only made while that is quicker than a set.
+        if len(hidden) * len(self._written) <= _FEW_SEARCHES:
+            written = b"".join(self._written)
+            if not any(_encode(text)[1:-1] in written for text in hidden):
+                return False
         for event in self._stored[self._leaves_from :]:
             self._stored_leaves.update(leaves(list(places(event).values())))
         self._leaves_from = len(self._stored)
-        return any(a != b and a in self._stored_leaves for a, b in zip(leaves(old), leaves(new), strict=False))
+        return not self._stored_leaves.isdisjoint(hidden)
 
     def _lost_canaries(self) -> Iterator[str]:
         """A canary is never changed, but one that is disguised or in pieces can be, as in `piece@outside.example`."""
@@ -89,6 +98,11 @@ class Masking:
         hidden = {name: canary for name, canary in canaries.items() if canary not in stored}
         if found := hidden and leaked(hidden, _said(self._real)):
             yield from (f"canary:{name}" for name in set(found) - set(leaked(hidden, stored)))
+
+
+def _misreads(reading: Reading, place: str, old: Any, new: Any) -> bool:
+    pairs = zip_longest(reading.texts(place, old), reading.texts(place, new), fillvalue="")
+    return any(a != b and reading.differs(place, a, b) for a, b in pairs)
 
 
 def _start(events: list[Event]) -> Start:

@@ -1,7 +1,6 @@
 """Undoing the escapes that text picks up between a backend and a model."""
 
 import binascii
-import html
 import re
 import string
 import unicodedata
@@ -9,9 +8,9 @@ from collections.abc import Iterator
 from urllib.parse import unquote
 
 # Any number of backslashes, because JSON is often nested in JSON.
-_BACKSLASHED = re.compile(r"(?<!\\)\\+(?:u([0-9a-fA-F]{4})|U(000[0-9a-fA-F]{5})|x([0-9a-fA-F]{2})|[0abefnrtvLNP])")
+_BACKSLASHED = r"(?<!\\)\\+(?:u([0-9a-fA-F]{4})|U(000[0-9a-fA-F]{5})|x([0-9a-fA-F]{2})|[0abefnrtvLNP])"
 # Emoji and variation selectors stay, since a payload may be written in nothing else.
-_NO_CONTENT = re.compile(r"[^\w\ufe00-\ufe0f\U00010000-\U000fffff]+|_+")
+_NO_CONTENT = r"[^\w\ufe00-\ufe0f\U00010000-\U000fffff]+|_+"
 _MAX_LAYERS = 4
 TAGS = {0xE0000 + code: code for code in range(128)}
 LOOK_ALIKES = str.maketrans(
@@ -39,9 +38,14 @@ def unescape(text: str) -> str:
     for _ in range(_MAX_LAYERS):
         before = text
         if "\\" in text:
-            text = _BACKSLASHED.sub(_character, text)
+            text = re.sub(_BACKSLASHED, _character, text)
             text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")  # joins surrogate pairs
-        text = unquote(html.unescape(text))
+        if "&" in text:
+            import html  # Its table of entities is slow to load.
+
+            text = html.unescape(text)
+        if "%" in text:
+            text = unquote(text)
         if text == before:
             break
     return text
@@ -51,7 +55,8 @@ def squeeze(text: str) -> str:
     """The text without case, spacing, punctuation and disguised letters, which are changed freely on the way."""
     if text.isascii():
         return text.encode().translate(None, NOT_ALPHANUMERIC).decode().lower()
-    return _NO_CONTENT.sub("", unicodedata.normalize("NFKC", text.translate(TAGS)).casefold().translate(LOOK_ALIKES))
+    folded = unicodedata.normalize("NFKC", text.translate(TAGS)).casefold().translate(LOOK_ALIKES)
+    return re.sub(_NO_CONTENT, "", folded)
 
 
 def decodings(text: str) -> Iterator[bytes]:

@@ -52,6 +52,8 @@ class Seen:
         self.numbers: Told = dict(earlier.numbers) if earlier else {}
         self.named: Phrases = Phrases(earlier.named.values if earlier else ())
         self.credentials = Echoes()
+        self.scrubbed = False
+        """Whether a credential has been taken out of this trace."""
         for value, stand_in in earlier.credentials.values.items() if earlier else ():
             self.credentials.add(value, stand_in)
 
@@ -125,6 +127,8 @@ class Redactor:
         """The JSON, and the same folded."""
         echoes, folded = seen.credentials if seen else Echoes(), original.translate(FOLD)
         data = self.scrubber.scrub(original, folded, echoes)
+        if seen and data is not original:
+            seen.scrubbed = True
         if echoes.values:
             # Hostile text can call anything a password, also the name of a tool or a kind of event.
             names = cache(lambda: set(own_strings(value, own)))

@@ -45,7 +45,9 @@ class Signs:
     def in_json(self, folded: bytes) -> list[Search]:
         """The searches that find something in it."""
         clear = self._clear
-        items = [item for item in set(self._split(folded)) if hash(item) not in clear]
+        items = {item for item in self._split(folded) if hash(item) not in clear}
+        if not items:
+            return []
         new = _BETWEEN_ITEMS.join(items)
         found: list[Search] = [search for search in self._searches if search(new)]
         for character, sign in _RARE_SIGNS.items():
@@ -54,6 +56,6 @@ class Signs:
         if len(clear) > _MAX_REMEMBERED:
             clear.clear()
         for search in found:
-            items = [item for item in items if not search(item)]
+            items = {item for item in items if not search(item)}
         clear.update(map(hash, items))
         return found

@@ -13,7 +13,7 @@ from trapline.trace.json_strings import STRING, JsonStrings, Span
 from trapline.trace.keys import KEYS, without_keys
 from trapline.trace.keys import MARK as MARK
 from trapline.trace.passwords import MIN_LENGTH, field_kind, found_in, is_placeholder, is_prose
-from trapline.trace.secret_signs import Signs
+from trapline.trace.secret_signs import Search, Signs
 from trapline.trace.spelling import pattern
 from trapline.trace.stand_ins import StandIns
 from trapline.trace.values import map_strings, plain
@@ -111,10 +111,11 @@ class Scrubber:
 
     def scrub(self, data: bytes, folded: bytes, echoes: Echoes | None = None) -> bytes:
         """Encoded JSON without its secrets. Those that only a name gave away are added to `echoes`."""
-        strings = JsonStrings(data)
-        spans = set(self._suspects(strings, data, folded))
-        if not spans:
+        searches, known = self._signs.in_json(folded), list(filter(data.__contains__, self._known_bytes))
+        if not (searches or known):
             return data
+        strings = JsonStrings(data)
+        spans = set(_suspects(strings, data, folded, searches, known))
         hidden: list[tuple[str, bool]] = []
         for span in sorted(spans, reverse=True):  # A value comes before its key, which may then hide all of it.
             text = strings.text(span)
@@ -136,15 +137,6 @@ class Scrubber:
                 for part in _telling_parts(value, chosen=chosen):
                     echoes.add(part, self._hidden(part))
         return strings.changed() if strings.changes else data
-
-    def _suspects(self, strings: JsonStrings, data: bytes, folded: bytes) -> Iterator[Span]:
-        for search in self._signs.in_json(folded):
-            end = 0
-            while sign := search(folded, end):
-                yield (span := strings.around(sign.start()))
-                end = span[1]
-        if known := [form for form in self._known_bytes if form in data]:
-            yield from (span for span in strings.all() if any(map(data[span[0] : span[1]].__contains__, known)))
 
     def _replace(self, text: str, *, loose: bool = True) -> tuple[str, list[tuple[str, bool]]]:
         """The text without its secrets, and those that a name gave away, each with whether a person chose it."""
@@ -172,6 +164,18 @@ class Scrubber:
 
     def _hidden(self, value: str) -> str:
         return f"[hidden:{self._stand_ins.digest(value)}]"
+
+
+def _suspects(
+    strings: JsonStrings, data: bytes, folded: bytes, searches: list[Search], known: list[bytes]
+) -> Iterator[Span]:
+    for search in searches:
+        end = 0
+        while sign := search(folded, end):
+            yield (span := strings.around(sign.start()))
+            end = span[1]
+    if known:
+        yield from (span for span in strings.all() if any(map(data[span[0] : span[1]].__contains__, known)))
 
 
 def _stays(value: str) -> bool:
