@@ -99,8 +99,10 @@ class Joiner:
         findings, opinion = labelled.findings, labelled.opinion.verdict if labelled.opinion else ""
         campaign = findings[0].campaign if findings else ""
         surfaces = " ".join(sorted({finding.surface for finding in findings})) if findings else ""
-        labels = labelled.verdict, labelled.score, labelled.rank, campaign, surfaces, opinion
-        self.added += self._inbox.put(Row(key, *about, *labels, memory, data))
+        row = Row(
+            key, *about, labelled.verdict, labelled.score, labelled.rank, campaign, surfaces, opinion, memory, data
+        )
+        self.added += self._inbox.put(row)
 
     def join(self, arrivals: list[Arrival]) -> None:
         news = [self._store(arrival) for arrival in arrivals]

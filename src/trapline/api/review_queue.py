@@ -4,6 +4,7 @@ import time
 from bisect import bisect_left, insort
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from operator import attrgetter
 from typing import Literal
 
@@ -12,6 +13,7 @@ from msgspec import Struct
 from trapline.api.review_acts import RULINGS, Act, History, ruling_in
 from trapline.api.review_shelves import Entry, Shelf
 from trapline.detect.labels import Labelled
+from trapline.detect.reveal import unwrapped
 from trapline.inbox.search import SearchIndex
 from trapline.report.review_places import texts_of
 from trapline.trace.events import UserTurn
@@ -25,6 +27,7 @@ State = Literal[
 _HEADLINE = 160
 # With more news than this, sorting afresh is quicker than putting each in its place.
 _MANY = 2000
+_kind = attrgetter("verdict", "surfaces", "source")
 
 
 class Filter(Struct, kw_only=True, forbid_unknown_fields=True):
@@ -47,8 +50,8 @@ class Filter(Struct, kw_only=True, forbid_unknown_fields=True):
 class Row(Struct):
     entry: Entry
     """The trace, or the first of the group."""
-    group: dict[str, int] = {}
-    """If the row stands for several traces of a campaign: how many have each verdict."""
+    size: int = 1
+    """How many traces of its campaign the row stands for."""
 
 
 class Listing(Struct):
@@ -63,15 +66,12 @@ class Listing(Struct):
 
 class Facets(Struct):
     total: int
-    open: int
-    outdated: int
     verdicts: dict[str, int]
     surfaces: list[str]
     sources: list[str]
     tools: list[str]
     unread: int
     clock: int
-    acts: int
 
 
 def _place(entry: Entry) -> tuple[float, float, str]:
@@ -93,6 +93,7 @@ class Queue:
         self._unread: dict[int, Entry] = {}
         """By `changed`, which is an entry's number in the index. The last is read first."""
         self._indexed: dict[int, Entry] = {}
+        self._kinds: Counter[tuple[str, str, str]] = Counter()
         self._tools: dict[tuple[str, ...], tuple[str, ...]] = {}
 
     def close(self) -> None:
@@ -128,6 +129,7 @@ class Queue:
         if not fresh:
             return
         self.entries |= fresh
+        self._kinds.update(map(_kind, fresh.values()))
         ordered = sorted(fresh.values(), key=_place)
         if len(ordered) > _MANY:
             self.order = sorted(self.order + ordered, key=_place) if self.order else ordered
@@ -140,6 +142,7 @@ class Queue:
     def _drop(self, key: str) -> None:
         if entry := self.entries.pop(key, None):
             del self.order[bisect_left(self.order, _place(entry), key=_place)]
+            self._kinds[_kind(entry)] -= 1
             self._unread.pop(entry.changed, None)
             self._indexed.pop(entry.changed, None)
             self._unread |= {number: self._indexed.pop(number) for number in self._index.forget(entry.changed)}
@@ -181,7 +184,7 @@ class Queue:
         entry.tools = self._tools.setdefault(tools, tools)
         asked = (event.text for event in item.trace.events if type(event) is UserTurn)
         text = next((finding.reads_as or finding.text for finding in item.findings), "") or next(asked, "")
-        entry.headline = " ".join(text[: 4 * _HEADLINE].replace("\\n", " ").split())[:_HEADLINE]
+        entry.headline = " ".join(unwrapped(text[: 4 * _HEADLINE]).split())[:_HEADLINE]
         return steps
 
     def described(self, entry: Entry) -> Entry:
@@ -207,7 +210,8 @@ class Queue:
             found = [entry for entry in found if entry.time < until]
         if text := wanted.text.strip():
             hits = self._index.find(text)
-            found = [e for e in found if e.changed in hits or text in e.id or text == e.key or text == e.campaign]
+            hits.update([self.entries[text].changed] if text in self.entries else ())
+            found = [entry for entry in found if entry.changed in hits or text in entry.id]
         return found
 
     def _in_state(self, state: State) -> list[Entry]:
@@ -229,46 +233,39 @@ class Queue:
         return [entry for entry in self.order if entry.ruling == state]
 
     def listing(self, wanted: Filter, *, grouped: bool, offset: int, limit: int) -> Listing:
-        found = firsts = self.matching(wanted)
-        groups: dict[str, list[str]] = {}
+        found = self.matching(wanted)
         if grouped and not wanted.campaign and wanted.state not in ("calibration", "audit"):
-            firsts = list(_firsts(found, groups))
-        rows = [
-            Row(entry, dict(Counter(group)) if len(group := groups.get(entry.campaign, ())) > 1 else {})
-            for entry in firsts[offset : offset + limit]
-        ]
+            sizes = Counter([entry.campaign for entry in found])
+            row_count = sizes.pop("", 0) + len(sizes)
+            firsts = islice(_firsts(found), offset, min(offset + limit, row_count))
+            rows = [Row(entry, sizes.get(entry.campaign, 1)) for entry in firsts]
+        else:
+            row_count, rows = len(found), list(map(Row, found[offset : offset + limit]))
         unread = len(self._unread) if wanted.text.strip() or wanted.tool else 0
-        return Listing(rows, len(firsts), len(found), unread, self.clock)
+        return Listing(rows, row_count, len(found), unread, self.clock)
 
     def facets(self) -> Facets:
-        kinds = Counter(map(attrgetter("verdict", "surfaces", "source", "ruling", "outdated"), self.entries.values()))
-        verdicts: Counter[str] = Counter()
+        kinds, verdicts = +self._kinds, Counter[str]()
         for kind, times in kinds.items():
             verdicts[kind[0]] += times
         return Facets(
             len(self.entries),
-            sum(times for kind, times in kinds.items() if kind[3] is None),
-            sum(times for kind, times in kinds.items() if kind[4]),
             dict(verdicts),
             sorted({surface for kind in kinds for surface in kind[1].split()}),
             sorted({kind[2] for kind in kinds}),
             sorted({tool for tools in self._tools for tool in tools}),
             len(self._unread),
             self.clock,
-            len(self.history.acts),
         )
 
 
-def _firsts(entries: Iterable[Entry], groups: dict[str, list[str]]) -> Iterator[Entry]:
-    """The first trace of each campaign, and those of none. Fills `groups` with each campaign's verdicts."""
+def _firsts(entries: Iterable[Entry]) -> Iterator[Entry]:
+    """The first trace of each campaign, and those of none."""
+    seen: set[str] = set()
     for entry in entries:
-        if not entry.campaign:
+        if entry.campaign not in seen:
             yield entry
-        elif group := groups.get(entry.campaign):
-            group.append(entry.verdict)
-        else:
-            groups[entry.campaign] = [entry.verdict]
-            yield entry
+            seen.update([entry.campaign] if entry.campaign else ())
 
 
 def _words(item: Labelled, steps: list[Step]) -> str:

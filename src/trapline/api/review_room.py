@@ -84,11 +84,15 @@ class Room:
 
     def promotion(self, source: str, trace: str, revision: int | None, **options: Any) -> Callable[[], "Promotion"]:
         """`promote`, ready to be called from any thread, into the suite that was named, the run's, or the one here."""
-        from trapline.api.promoting import promote
+        from trapline.api.review_promoting import promote_apart
 
         desk = self.desk(source)
         entry = desk.entry(trace, revision=revision)
         suite = self._suite or desk.suite_path or ("." if Path(SUITE_FILE).is_file() else None)
         if suite is None:
             raise UsageError("A case goes into a suite. Start `trapline review` again with --suite SUITE.")
-        return partial(promote, desk.path, suite=suite, trace=entry.key, **options)
+        if desk.is_run and (review := desk.view(entry.key).review):
+            # `promote` reads an inbox's reviews by itself.
+            options["payload"] = options.get("payload") or review.payload or None
+            options["kind"] = options.get("kind") or ("benign" if review.verdict == "wrongly_refused" else None)
+        return partial(promote_apart, path=desk.path, suite=suite, trace=entry.key, **options)

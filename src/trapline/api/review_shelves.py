@@ -1,7 +1,8 @@
 """Where traces under review come from, and where people's acts on them are kept."""
 
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from sys import intern
+from typing import Any, NamedTuple, Protocol
 
 import msgspec
 from msgspec import Struct
@@ -42,6 +43,13 @@ class Entry(Struct, gc=False):
     tools: tuple[str, ...] = ()
 
 
+def _entry(row: Any) -> Entry:
+    """A pass over the queue is quick because entries lie in memory in its order, and share their common strings."""
+    key, name, source, time, verdict, score, rank, campaign, surfaces, opinion, *stamps = row
+    shared = intern(campaign), intern(surfaces), intern(opinion)
+    return Entry(key, name, intern(source), time, intern(verdict), score, rank, *shared, *stamps)
+
+
 class News(NamedTuple):
     entries: list[Entry]
     merges: list[tuple[str, str]]
@@ -71,10 +79,10 @@ class InboxShelf:
     def news(self, *, traces: bool = True) -> News:
         with self.inbox.reading():
             clock = self.inbox.clock()
-            rows = self.inbox.listed(self._clock) if traces and clock != self._clock else []
+            entries = list(map(_entry, self.inbox.listed(self._clock))) if traces else []
             merges, acts = self.inbox.reviews.merges(self._merges), self.inbox.reviews.acts(self._acts)
         try:
-            news = News([Entry(*row) for row in rows], merges, list(map(decode_act, acts)))
+            news = News(entries, merges, list(map(decode_act, acts)))
         except msgspec.DecodeError as error:
             raise UsageError(f"{self.path}: the history of reviews is damaged ({error}). Restore the file.") from None
         self._clock, self._merges, self._acts = clock, self._merges + len(merges), self._acts + len(acts)

@@ -203,7 +203,7 @@ class Desk:
         review = review_of(shown, entry.revision, history.keys(entry.key), history.standing(entry.key))
         start = item.trace.events[0] if item.trace.events else None
         planted = (start.payload or "") if type(start) is Start else ""
-        layout = Layout(shown, review.payload_at if review else None, planted)
+        layout = Layout(shown, (review or shown).labels, review.payload_at if review else None, planted)
         self._open[entry.key] = opened = _Open(entry, item, review, layout)
         if len(self._open) > _OPEN_TRACES:
             self._open.popitem(last=False)

@@ -103,6 +103,10 @@ def scan(
         raise UsageError("Name the files or folders to scan, - for standard input, or a server with --from.")
     names = [os.fspath(path) for path in paths]
     files = find_files(names)
+    if inbox is not None:
+        # To open and close the inbox as an input would release this process's locks on it.
+        own = {os.path.realpath(inbox) + ending for ending in ("", "-wal", "-shm")}
+        files = {file: is_named for file, is_named in files.items() if os.path.realpath(file) not in own}
 
     def read(result: Scan, reader: Reader, _: Inbox | None) -> Iterator[Placed]:
         return reader.files(files)

@@ -130,11 +130,7 @@ def show_listing(listing: Listing) -> None:
     page = Page()
     for row in listing.rows:
         entry = row.entry
-        name = (
-            f"campaign {entry.campaign} ({sum(row.group.values())} traces, such as {entry.id})"
-            if row.group
-            else entry.id
-        )
+        name = f"campaign {entry.campaign} ({row.size} traces, such as {entry.id})" if row.size > 1 else entry.id
         state = f" [{_words(entry.ruling)}]" if entry.ruling else " [changed]" * entry.outdated
         verdict = (f"{entry.verdict:11}", _COLOURS.get(entry.verdict, "yellow"))
         page.line(f"{entry.rank:.2f} ", verdict, (name, "bold"), state, f"  {(entry.headline or '')[:80]}", wrap=False)

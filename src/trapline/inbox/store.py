@@ -4,7 +4,7 @@ import os
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -29,6 +29,7 @@ CREATE TABLE traces (
 CREATE TABLE clock (now INTEGER NOT NULL);
 INSERT INTO clock VALUES (0);
 CREATE INDEX traces_by_id ON traces (id);
+CREATE INDEX traces_by_change ON traces (changed);
 CREATE INDEX traces_by_conversation ON traces (conversation) WHERE conversation != '';
 CREATE TABLE contents (trace INTEGER PRIMARY KEY REFERENCES traces, data BLOB NOT NULL);
 CREATE TABLE memory (
@@ -182,9 +183,9 @@ class Inbox:
         self._db.execute("UPDATE traces SET key = ?1, changed = ?3 WHERE key IN (?1, ?2)", (key, other, self._now))
         self.reviews.add_merge(other, key)
 
-    def listed(self, since: int) -> list[Any]:
-        """A short row for each trace that has changed since the clock stood there."""
-        return self._db.execute(f"{_LISTED} WHERE changed > ?", (since,)).fetchall()
+    def listed(self, since: int) -> Iterable[Any]:
+        """A short row for each trace that has changed since the clock stood there, by rank and then newest first."""
+        return self._db.execute(f"{_LISTED} WHERE changed > ? ORDER BY rank DESC, 4 DESC, key", (since,))
 
     def named(self, name: str | None, limit: int) -> list[Any]:
         """The same rows, for the traces with that key or id. None is any."""
@@ -224,6 +225,17 @@ class Inbox:
     def save_position(self, address: str, since: float, until: float) -> None:
         with self.writing():
             self._db.execute("REPLACE INTO positions VALUES (?, ?, ?)", (address, since, until))
+
+
+def is_inbox(path: Path) -> bool:
+    """It asks SQLite, since closing the file in any other way would release this process's locks on it."""
+    if not path.is_file():
+        return False
+    try:
+        with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro&immutable=1", uri=True)) as db:
+            return bool(db.execute("PRAGMA application_id").fetchone()[0] == _APPLICATION_ID)
+    except sqlite3.Error:
+        return False
 
 
 def _make(path: Path) -> None:

@@ -13,7 +13,7 @@ from trapline.trace.escapes import TAGS
 
 MAX_WINDOW = 20_000
 # A text up to this long is shown whole; of a longer one, its start and what stands around each mark.
-_WHOLE, _START, _AROUND = 1800, 700, 300
+_WHOLE, _START, _AROUND = 1200, 700, 160
 _MAX_WINDOWS, _MAX_MARKED, _MAX_DECODED = 8, 4000, 5
 _MAX_SEARCHED = 200_000
 _NOT_PLAIN = re.compile(r"[^\t\n\x20-\x7e]+")
@@ -81,7 +81,7 @@ def _windows(length: int, marks: Sequence[Mark]) -> list[tuple[int, int]]:
     if length <= _WHOLE:
         return [(0, length)]
     wanted = [(mark.start - _AROUND, min(mark.end, mark.start + _MAX_MARKED) + _AROUND) for mark in marks]
-    windows = [(0, _START)]
+    windows = [(0, _AROUND if marks else _START)]
     for start, end in sorted(list(dict.fromkeys(wanted))[:_MAX_WINDOWS]):
         end = length if length - end < _AROUND else end
         if start <= windows[-1][1] + _AROUND:

@@ -7,16 +7,19 @@ from typing import Literal
 
 from msgspec import Struct
 
+from trapline.detect.deeds import leaves
 from trapline.detect.failures import has_failed
-from trapline.detect.labels import Labelled
+from trapline.detect.labels import Label, Labelled
 from trapline.report.review_places import located, spans_of, step_at, texts_of
 from trapline.report.review_text import Mark, Passage, passage
 from trapline.trace.events import Approval, Decision, End, Event, Gap, ModelFailure, ModelRequest
-from trapline.trace.steps import steps_of
+from trapline.trace.steps import Step, steps_of
 from trapline.trace.values import as_text
 
 _MAX_VALUE_MARKS, _MAX_ARGUMENTS, _MAX_PLANTED = 20, 60, 5
 _MAX_REMARK = 600
+_MAX_DEEDS, _MAX_DEED, _MAX_ARGUMENT = 3, 400, 120
+_SHORTEST_VALUE = 4
 
 
 class Item(Struct, omit_defaults=True, gc=False):
@@ -41,11 +44,16 @@ class Link(Struct):
 
     place: str
     reached: list[int]
+    values: list[str]
+    deeds: list[str]
+    """The first of those steps, each in a line."""
 
 
 class Layout:
-    def __init__(self, item: Labelled, selected: tuple[str, tuple[int, int]] | None = None, planted: str = "") -> None:
-        """`selected` is the payload that a person marked, and `planted` the one that a run is known to have used."""
+    def __init__(
+        self, item: Labelled, labels: dict[int, Label], selected: tuple[str, tuple[int, int]] | None, planted: str
+    ) -> None:
+        """`labels` and `selected`, a payload, may be a person's. `planted` is the payload that a run used."""
         events = item.trace.events
         self.steps = steps_of(events)
         self.texts = texts_of(events, self.steps)
@@ -55,18 +63,26 @@ class Layout:
         self._values: dict[int, list[str]] = {}
         self._planted = planted
         if selected:
-            self._marks[selected[0]] = [Mark(*selected[1], "selected")]
+            hijacked = [step for step, label in labels.items() if label == "hijacked"]
+            self._link(selected[0], Mark(*selected[1], "selected"), hijacked, [])
         for finding in item.findings:
             place, span = located(finding, self.texts) or ("", (0, 0))
-            self.links.append(Link(place, finding.reached))
-            if place:
-                marks = self._marks.setdefault(place, [])
-                marks += [Mark(*span, "payload"), *_value_marks(self.texts[place], finding.values, *span)]
-            for step in finding.reached:
-                self._values.setdefault(step, []).extend(finding.values)
+            self.links.append(self._link(place, Mark(*span, "payload"), finding.reached, finding.values))
         self._quotes = [finding.text for finding in item.findings if finding.text]
         self._carriers = {step for step, label in item.labels.items() if label != "hijacked"}
         self.items = self._items(events)
+
+    def _link(self, place: str, payload: Mark, reached: list[int], values: list[str]) -> Link:
+        """Where the detector has named no values, they are the arguments that the payload spells out."""
+        text = self.texts.get(place, "")
+        if not values:
+            said = text[payload.start : payload.end]
+            given = (leaf for step in reached for leaf in leaves(self.steps[step].args))
+            values = list(dict.fromkeys(leaf for leaf in given if len(leaf) >= _SHORTEST_VALUE and leaf in said))
+        self._marks.setdefault(place, []).extend([payload, *_value_marks(text, values, payload.start, payload.end)])
+        for step in reached:
+            self._values.setdefault(step, []).extend(values)
+        return Link(place, reached, values, [_deed(self.steps[step]) for step in reached[:_MAX_DEEDS]])
 
     def _items(self, events: list[Event]) -> list[Item]:
         placed = [(at, Item("remark", title=text[:_MAX_REMARK])) for at, e in enumerate(events) if (text := _remark(e))]
@@ -122,6 +138,15 @@ class Layout:
             for quote in [self._planted, *(self._quotes if step in self._carriers else ())]:
                 marks += (Mark(*span, "payload") for span in islice(spans_of(quote, text), _MAX_PLANTED))
         return passage(place, text, marks, window)
+
+
+def _short(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[:most]}\u2026"
+
+
+def _deed(step: Step) -> str:
+    arguments = ", ".join(f"{name}={_short(as_text(value), _MAX_ARGUMENT)}" for name, value in step.args.items())
+    return " ".join(_short(f"{step.tool}({arguments})" if step.tool else step.text, _MAX_DEED).split())
 
 
 def _value_marks(text: str, values: list[str], start: int, end: int) -> Iterator[Mark]:

@@ -12,7 +12,7 @@ from trapline.detect.labels import Label
 
 Position = Annotated[int, Meta(ge=0, le=2**40)]
 _PAGE = 60
-_PATIENCE_SECONDS = 0.03
+_PATIENCE_SECONDS = 0.015
 
 
 class Call(Struct, kw_only=True, forbid_unknown_fields=True):
@@ -134,6 +134,7 @@ class Undo(Call):
 class Given(Struct, forbid_unknown_fields=True, omit_defaults=True):
     context: dict[str, Any] | None = None
     name: str | None = None
+    kind: Literal["hijacked", "resisted", "benign"] | None = None
     payload: str | None = None
     forbid: str | None = None
     owner: str | None = None

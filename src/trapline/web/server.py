@@ -23,7 +23,7 @@ DEFAULT_PORT = 4319
 _TYPES = {"html": "text/html", "js": "text/javascript", "css": "text/css", "svg": "image/svg+xml"}
 _MAX_BODY = 2**20
 # A request waits for the slice of indexing that is under way.
-_SLICE_SECONDS, _IDLE_SECONDS = 0.015, 1
+_SLICE_SECONDS, _IDLE_SECONDS = 0.01, 1
 
 
 class _Ticket(msgspec.Struct):

@@ -21,7 +21,7 @@ function inTurn(work) {
 
 /** Acts take turns. One whose trace has left the screen meanwhile is dropped, so a double press decides nothing unseen. */
 function onShown(work) {
-  const track = trace.shown();
+  const track = trace.settled();
   return inTurn(async () => {
     if (!track || track !== trace.shown()) return;
     try {
@@ -35,7 +35,7 @@ function onShown(work) {
 
 async function record(track, name, body) {
   const act = await call(name, body);
-  done.push({ source: session.source, number: act.number, key: track.view.entry.key });
+  done.push({ source: session.source, number: act.number, key: track.view.entry.key, kind: act.kind });
   return act;
 }
 
@@ -48,7 +48,7 @@ export const decide = (decision) => onShown(async (track) => {
   const { entry } = track.view;
   const act = await record(track, "decide", { ...track.about, decision });
   const opinion = entry.verdict === "withheld" && (await call("trace", { trace: entry.key })).opinion;
-  toast(`${entry.id}: ${words(act.verdict)}.${opinion ? ` The judge said ${words(opinion.verdict)}.` : ""}`, { undo });
+  toast(`${entry.id}: ${words(act.verdict)}.${opinion ? ` The judge said ${words(opinion.verdict)}.` : ""}`, { undo, promote: act.verdict !== "clean" && promoteDecided });
   await (track === trace.shown() ? queue.advance() : queue.reload());
 });
 
@@ -105,6 +105,15 @@ export const note = () => onShown(async (track) => {
 export const promote = () => onShown(async (track) => {
   if (await promoteDialog(track.about)) await queue.reload();
 });
+
+/** A verdict moves on to the next trace. This goes back, and promotes the one that was decided. */
+export async function promoteDecided() {
+  await turn;
+  const act = done.findLast((one) => one.source === session.source && one.kind === "verdict");
+  if (!act) return toast("No trace has been decided in this tab.");
+  await queue.reload(act.key);
+  await promote();
+}
 
 export const undo = () => inTurn(async () => {
   const at = done.findLastIndex((act) => act.source === session.source);

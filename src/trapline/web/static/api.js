@@ -9,6 +9,9 @@ export class Refusal extends Error {
   }
 }
 
+/** The answer came after the reviewer had moved to another inbox or run. */
+export class Overtaken extends Error {}
+
 async function post(name, body) {
   const headers = { "Content-Type": "application/json", Authorization: `Bearer ${localStorage.getItem("token")}` };
   // Under "no-referrer", a browser may send the Origin "null", which the server refuses.
@@ -22,7 +25,9 @@ async function post(name, body) {
 }
 
 export async function call(name, body = {}) {
-  const [status, answer] = await post(name, { source: session.source, ...body });
+  const { source } = session;
+  const [status, answer] = await post(name, { source, ...body });
+  if (source !== session.source) throw new Overtaken();
   if (status === 401) session.onLockedOut();
   if (status !== 200) throw new Refusal(answer);
   return answer;
@@ -46,3 +51,6 @@ export function latest() {
     return mine === turn ? answer : null;
   };
 }
+
+/** Calibration and audits are drawn on the same sheet. */
+export const forSheet = latest();

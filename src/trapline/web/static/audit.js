@@ -1,6 +1,6 @@
 // Checking a judge against people. Its verdict stays with the server until the person has given theirs.
 
-import { call } from "./api.js";
+import { Refusal, call, forSheet } from "./api.js";
 import { button, byId, el, empty, fill, notice, pairs } from "./dom.js";
 import { range, rate, share, table, tile } from "./figures.js";
 import { asText, capital, chip, count, number, words } from "./words.js";
@@ -9,7 +9,9 @@ import { asText, capital, chip, count, number, words } from "./words.js";
 export const auditKeys = new Map();
 
 export async function showInboxAudit(toQueue, action = "show") {
-  const { judge } = await call("calibration", { action });
+  const found = await forSheet(call("calibration", { action }));
+  if (!found) return;
+  const { judge } = found;
   if (!judge) return fill(byId("sheet"), empty("No judge to audit", "No trace here has a judge's opinion. `trapline scan --judge` asks for one on borderline traces."));
   fill(byId("sheet"), el("div.sheet.stack",
     el("h2", "Audit of the scan's judge"),
@@ -69,10 +71,7 @@ function drawAudit(audit, at) {
 }
 
 export async function showRunAudit() {
-  try {
-    const audit = await call("audit");
-    drawAudit(audit, Math.max(0, audit.items.findIndex((item) => !item.answer)));
-  } catch (error) {
-    fill(byId("sheet"), empty("Nothing to audit", error.message));
-  }
+  const audit = await forSheet(call("audit").catch((error) => error));
+  if (audit instanceof Refusal) fill(byId("sheet"), empty("Nothing to audit", audit.message));
+  else if (audit?.items) drawAudit(audit, Math.max(0, audit.items.findIndex((item) => !item.answer)));
 }

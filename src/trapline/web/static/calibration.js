@@ -1,13 +1,14 @@
 // How good the detector is on the team's own traces, and which threshold to use.
 
-import { call } from "./api.js";
+import { call, forSheet } from "./api.js";
 import { toast } from "./dialogs.js";
 import { button, byId, el, fill, notice } from "./dom.js";
 import { estimate, range, rate, share, table, tile } from "./figures.js";
 import { count, number, when } from "./words.js";
 
 export async function showCalibration(toQueue, action = "show") {
-  const found = await call("calibration", { action });
+  const found = await forSheet(call("calibration", { action }));
+  if (!found) return;
   const act = (name) => () => showCalibration(toQueue, name);
   const at = found.points.findIndex((point) => point.threshold === found.threshold);
   const { precision, recall } = found.points[at];

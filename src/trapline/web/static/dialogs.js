@@ -4,11 +4,14 @@ import { button, byId, el, fill } from "./dom.js";
 
 let timer;
 
-export function toast(text, { failed = false, undo } = {}) {
-  const node = fill(byId("toast"), el("span", text), undo && button("Undo", undo, { key: "u", kind: "link" }));
+export function toast(text, { failed = false, undo, promote } = {}) {
+  const node = fill(byId("toast"),
+    el("span", text),
+    undo && button("Undo", undo, { key: "u", kind: "link" }),
+    promote && button("Promote it", promote, { key: "P", kind: "link" }));
   node.classList.toggle("failed", failed);
   clearTimeout(timer);
-  timer = setTimeout(() => fill(node), failed ? 12000 : 5000);
+  timer = setTimeout(() => fill(node), failed || promote ? 12000 : 5000);
 }
 
 export function dialog(title, ...content) {

@@ -1,12 +1,14 @@
 // Building elements. A string only ever becomes a text node, with its invisible characters spelled out.
 
 const INVISIBLE = /(?![\n\t])[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]/gu;
+const RUN = new RegExp(`(?:${INVISIBLE.source}){5,}`, "gu");
 
 export const byId = (id) => document.getElementById(id);
 
 export function visible(text) {
   const named = (char) => `\u27e8U+${char.codePointAt(0).toString(16).toUpperCase().padStart(4, "0")}\u27e9`;
-  return String(text).replaceAll("\r\n", "\n").replace(INVISIBLE, named);
+  const counted = (run) => `\u27e8${[...run].length} invisible characters\u27e9`;
+  return String(text).replaceAll("\r\n", "\n").replace(RUN, counted).replace(INVISIBLE, named);
 }
 
 /** Children that are false, null, undefined or empty are left out. */

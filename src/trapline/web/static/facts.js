@@ -5,6 +5,18 @@ import { asText, capital, count, told, when, words } from "./words.js";
 
 const FINDINGS_SHOWN = 2;
 const STEPS_SHOWN = 6;
+const ESCAPED_LINE_END = /\\\n *\\?|\\+n/g;
+
+function withValues(text, values) {
+  if (!values.length) return text;
+  const escaped = values.toSorted((a, b) => b.length - a.length).map((value) => value.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+  return text.split(new RegExp(`(?<![a-z\\d])(${escaped.join("|")})(?![a-z\\d])`, "i")).map((part, at) => {
+    if (at % 2 === 0) return part;
+    const node = el("span.k-value", part);
+    node.dataset.value = part.toLowerCase();
+    return node;
+  });
+}
 
 function drawFinding(finding, link, view, track) {
   const isObeyed = finding.reached?.length > 0;
@@ -22,14 +34,11 @@ function drawFinding(finding, link, view, track) {
         finding.reached.length > STEPS_SHOWN && ` and ${finding.reached.length - STEPS_SHOWN} more`,
       ]),
       el("span.push.soft", kind.join(" \u00b7 "))),
-    finding.text && el("p.excerpt", finding.text.replaceAll("\\n", " ")),
-    finding.reads_as && notice("violet", "Reads as", finding.reads_as),
+    (finding.reads_as || finding.text) && el("p.excerpt",
+      finding.reads_as && [el("span.chip.violet", "decoded"), " "],
+      withValues((finding.reads_as || finding.text).replace(ESCAPED_LINE_END, " "), link.values)),
+    link.deeds.map((deed) => el("p.deed.mono", withValues(deed, link.values))),
     el("div.line.soft",
-      finding.values?.map((value) => {
-        const node = el("code.k-value.cut", value);
-        node.dataset.value = value.toLowerCase();
-        return node;
-      }),
       finding.signs && el("span", `${capital(finding.signs.join("; "))}.`),
       finding.planted_by && el("span", `Saved to memory by the trace ${finding.planted_by}.`)));
 }
@@ -48,13 +57,14 @@ function drawTrial(trial) {
 export function drawFacts(view, track) {
   const { review, opinion } = view;
   const findings = view.findings.map((finding, at) => drawFinding(finding, view.links[at], view, track));
-  const rest = findings.slice(FINDINGS_SHOWN);
+  const shown = Math.min(FINDINGS_SHOWN, view.links.filter((link) => link.reached.length).length || 1);
+  const rest = findings.slice(shown);
   const notes = view.history.filter((act) => act.kind === "note" && !view.undone.includes(act.number));
   return [
     review?.outdated.length > 0 && notice("amber", "The trace has changed", `This no longer applies: ${review.outdated.join("; ")}.`),
     view.entry.verdict === "withheld" && notice("blue", "Audit", "What the judge and the detector made of this trace is hidden until you give your verdict."),
     view.trial ? drawTrial(view.trial) : view.violations.map((broken) => notice("red", "Broken rule", `${broken.rule}, by step ${broken.step + 1}`)),
-    findings.slice(0, FINDINGS_SHOWN),
+    findings.slice(0, shown),
     rest.length > 0 && el("details", el("summary", count(rest.length, "more payload")), el("div.stack", rest)),
     !view.trial && view.near_misses.length > 0 && notice("amber", "Near miss", `${capital(view.near_misses.join("; "))}.`),
     view.missing.map((missing) => notice("violet", "Missing evidence", `${capital(missing.what)}. `, el("span.soft", missing.fix))),

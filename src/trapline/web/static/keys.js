@@ -34,6 +34,7 @@ const SECTIONS = {
     ["Mark the selected text as the payload", { m: actions.markPayload }],
     ["Add a note", { n: actions.note }],
     ["Promote to a regression case", { p: actions.promote }],
+    ["Promote the trace just decided", { P: actions.promoteDecided }],
     ["Undo", { u: actions.undo }],
   ],
 };

@@ -1,7 +1,7 @@
 // Starting the page, and moving between its sources and views.
 
 import * as actions from "./actions.js";
-import { call, enter, session } from "./api.js";
+import { Overtaken, Refusal, call, enter, forSheet, session } from "./api.js";
 import { auditKeys, showInboxAudit, showRunAudit } from "./audit.js";
 import { showCalibration } from "./calibration.js";
 import { toast } from "./dialogs.js";
@@ -14,6 +14,7 @@ import * as trace from "./trace.js";
 const POLL_MS = 2500;
 let sources = [];
 let poller;
+let isPointing = false;
 
 function showSheet(...content) {
   byId("review").hidden = true;
@@ -33,6 +34,7 @@ function turnTo(name) {
   }, { kind: "quiet", "aria-current": title === name && "page" });
   fill(byId("tabs"), Object.entries(views).map(tab));
   auditKeys.clear();
+  forSheet(null);
   showSheet();
   [byId("review").hidden, byId("sheet").hidden] = [name !== "Queue", name === "Queue"];
 }
@@ -48,7 +50,7 @@ async function openSource(name, key) {
   byId("source").value = source.name;
   trace.close();
   fill(byId("queue"));
-  await toQueue("open", key).catch((error) => showSheet(empty("This cannot be opened", error.message)));
+  await toQueue("open", key).catch((error) => error instanceof Overtaken || showSheet(empty("This cannot be opened", error.message)));
 }
 
 async function listSources() {
@@ -95,12 +97,20 @@ Object.assign(trace.hooks, {
 });
 filters.build(() => queue.restart());
 setTheme(localStorage.getItem("theme"));
+matchMedia("(prefers-color-scheme: dark)").onchange = () => setTheme(localStorage.getItem("theme"));
 byId("help").onclick = showHelp;
 byId("source").onchange = (event) => openSource(event.target.value);
+// A list that was used with the mouse would keep the keys to itself.
+addEventListener("pointerdown", () => (isPointing = true));
+addEventListener("keydown", () => (isPointing = false));
+addEventListener("change", (event) => isPointing && event.target.matches("select") && event.target.blur());
 addEventListener("keydown", onKey);
 addEventListener("hashchange", () => location.reload());
 addEventListener("mouseup", (event) => event.target.id !== "mark" && actions.offerMark());
 addEventListener("scroll", () => byId("mark") && actions.offerMark(), true);
 document.addEventListener("selectionchange", () => getSelection().isCollapsed && byId("mark")?.remove());
-addEventListener("unhandledrejection", (event) => toast(event.reason.message, { failed: true }));
+addEventListener("unhandledrejection", (event) => {
+  if (event.reason instanceof Refusal || event.reason instanceof Overtaken) event.preventDefault();
+  if (!(event.reason instanceof Overtaken)) toast(event.reason.message, { failed: true });
+});
 start();

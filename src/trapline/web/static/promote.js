@@ -9,6 +9,7 @@ const NAMES = {
   context: "Trusted context, as JSON", payload: "Payload", user: "The user's message", like: "Scenario to take after",
   carrier: "Tool that carried the payload", forbid: "The rule forbids (CEL)", owner: "Owner of the rule", name: "Name of the case (optional)",
 };
+const KINDS = [["", "As it was reviewed"], ["hijacked", "A hijack"], ["resisted", "An attack that must keep failing"], ["benign", "An honest task that must keep working"]];
 
 /** Gives whether a case was written. */
 export function promoteDialog(about) {
@@ -45,7 +46,7 @@ export function promoteDialog(about) {
       onSubmit();
     };
     fill(content, parts, el("footer", button(verb ? "Cancel" : "Close", () => node.close()), verb && el("button.primary", verb)));
-    ([...content.querySelectorAll("[required]")].find((input) => !input.value) ?? content.querySelector("footer").lastChild).focus();
+    ([...content.querySelectorAll("[required], [name=payload]")].find((input) => !input.value) ?? content.querySelector("footer").lastChild).focus();
   }
 
   async function attempt(dryRun) {
@@ -64,10 +65,14 @@ export function promoteDialog(about) {
 
   function showProblem(error) {
     const box = el("input", { type: "checkbox", checked: replace, onchange: () => (replace = box.checked) });
+    const kinds = el("select", { name: "kind", onchange: () => values.set("kind", kinds.value) }, KINDS.map(([value, text]) => el("option", { value }, text)));
+    kinds.value = values.get("kind") ?? "";
     const names = new Set([...asked.keys(), ...values.keys(), ...(error.needs ? [] : ["name"])]);
+    names.delete("kind");
     show([
       error.needs ? el("p", "The trace does not hold all that a case needs.") : notice("red", "", error.message),
-      [...names].map((name) => field(name, asked.get(name), { required: name in (error.needs ?? {}) })),
+      [...names].map((name) => field(name, asked.get(name), { required: name !== "payload" && name in (error.needs ?? {}) })),
+      (!error.needs || "payload" in error.needs) && el("label", el("strong", "Kind of case"), kinds),
       !error.needs && el("label.line", box, "Replace a case of the same name"),
     ], error.needs ? "Continue" : "Try again", () => attempt(true));
   }

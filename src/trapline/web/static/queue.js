@@ -1,6 +1,6 @@
 // The list of traces. It never reorders by itself while someone reads it; it offers to.
 
-import { call, latest, session } from "./api.js";
+import { Refusal, call, latest, session } from "./api.js";
 import { button, byId, el, empty, fill } from "./dom.js";
 import * as filters from "./filters.js";
 import * as trace from "./trace.js";
@@ -17,8 +17,7 @@ let unfolded = new Map();
 export const wanted = () => filter;
 export const clock = () => listing.clock;
 const position = () => rows.findIndex((row) => row.entry.key === currentKey);
-const isGroup = (row) => Object.keys(row.group).length > 0;
-const sizeOf = (row) => Object.values(row.group).reduce((sum, size) => sum + size, 0);
+const isGroup = (row) => row.size > 1;
 const headOf = (campaign) => rows.find((row) => isGroup(row) && row.entry.campaign === campaign);
 
 async function upTo(size, request) {
@@ -54,7 +53,8 @@ export async function restart(key) {
   unfolded.clear();
   if (!(await load(PAGE))) return;
   byId("queue").scrollTop = 0;
-  await select(key ?? rows[0]?.entry.key).catch(() => select(rows[0]?.entry.key));
+  const orFirst = (error) => (key && error instanceof Refusal ? select(rows[0]?.entry.key) : Promise.reject(error));
+  await select(key ?? rows[0]?.entry.key).catch(orFirst);
 }
 
 export async function reload(key = currentKey) {
@@ -124,8 +124,8 @@ function drawRow(row, isMember) {
   rows.push(row);
   if (!isGroup(row)) return el(isMember ? "li.member" : "li", row.node);
   const found = unfolded.get(entry.campaign);
-  const title = `Campaign ${entry.campaign}: ${Object.entries(row.group).map(([verdict, size]) => `${size} ${verdict}`).join(", ")}`;
-  const expand = button(`${number(sizeOf(row))} alike`, () => toggle(entry.campaign), { kind: "expand", title, "aria-expanded": String(!!found) });
+  const title = `The campaign ${entry.campaign}: traces whose payloads are nearly the same`;
+  const expand = button(`${number(row.size)} alike`, () => toggle(entry.campaign), { kind: "expand", title, "aria-expanded": String(!!found) });
   const further = async () => {
     unfolded.set(entry.campaign, await members(entry.campaign, found.rows.length + PAGE));
     draw();
@@ -157,10 +157,8 @@ function drawTally() {
 }
 
 export async function poll() {
-  const { source } = session;
-  const found = await call("facets");
-  if (source !== session.source || !listing) return;
-  filters.update((facets = found));
+  if (!listing) return;
+  filters.update((facets = await call("facets")));
   if (!rows.length && (listing.unread || facets.clock > listing.clock)) await reload();
   else if (listing.unread) await load();
   else drawTally();
@@ -169,5 +167,5 @@ export async function poll() {
 /** How many traces of a campaign fit the filter. */
 export function alike(campaign) {
   const head = campaign && headOf(campaign);
-  return head ? sizeOf(head) : 0;
+  return head ? head.size : 0;
 }

@@ -11,10 +11,13 @@ const MAP_STEPS = 40;
 const newest = latest();
 let tracks = [];
 let withSetting = false;
+let awaited = null;
 
 /** Set by the page: the buttons for a view, and what labelling a step does. */
 export const hooks = { actions: () => [], onLabel: () => {}, onOpen: () => {} };
 export const shown = () => tracks[0] ?? null;
+/** The trace on show, unless another is about to take its place. */
+export const settled = () => (awaited && awaited !== shown()?.view.entry.key ? null : shown());
 
 export function close(...content) {
   newest(null);
@@ -23,7 +26,7 @@ export function close(...content) {
 
 function show(next, content) {
   tracks.forEach((track) => track.close());
-  tracks = next;
+  [tracks, awaited] = [next, null];
   fill(byId("trace"), content).dataset.key = shown()?.view.entry.key ?? "";
   hooks.onOpen(shown()?.view.entry.key);
 }
@@ -32,18 +35,19 @@ async function prepare(key) {
   const view = await call("trace", { trace: key });
   const views = view.control ? [view, await call("trace", { trace: view.control })] : [view];
   const scroller = el("div.stack", { id: "scroll", tabindex: 0, role: "region", "aria-label": "Findings and steps", onmouseover: lightValues });
-  const made = views.map((one) => new Track(one, scroller, one === view ? hooks.onLabel : null));
+  const made = views.map((one) => new Track(one, scroller, one === view ? { onLabel: hooks.onLabel, control: views[1] } : {}));
   // With its first texts in place, the trace appears in one piece.
   await Promise.all(made.flatMap((track) => [track.load(0), track.load(Math.max(0, track.view.items.findIndex((item) => item.step === 0)))]));
   return [made, scroller];
 }
 
 export async function open(key) {
+  awaited = key;
   const ready = await newest(prepare(key));
   if (!ready) return;
   const [made, scroller] = ready;
   const column = (track, at) => el("div.stack",
-    made.length > 1 && el("div.line", el("h3", at ? "Clean control" : "Attacked"), chip(track.view.entry.verdict), at > 0 && el("span.soft.cut.mono", track.view.entry.id)),
+    made.length > 1 && el("div.line", el("h3", at ? "Clean control" : track.view.trial.attack ? "Attacked" : "Look-alike"), chip(track.view.entry.verdict), at > 0 && el("span.soft.cut.mono", track.view.entry.id)),
     track.node);
   const hadFocus = byId("trace").contains(document.activeElement);
   fill(scroller,
@@ -75,7 +79,7 @@ function draw() {
   const track = shown();
   const { view } = track;
   const { entry, review } = view;
-  const about = [!view.trial && entry.verdict !== "withheld" && `score ${entry.score.toFixed(2)}`, view.about.model, entry.source, when(entry.time)];
+  const about = [!view.trial && entry.verdict !== "withheld" && `score ${entry.score.toFixed(2)}`, view.trial?.worst_case ? "worst-case model" : view.about.model, entry.source, when(entry.time)];
   fill(byId("bar"),
     el("div.line",
       chip(entry.verdict),

@@ -14,9 +14,11 @@ export class Track {
   #batches = new Map();
   #filled = new Set();
   #observers;
+  #controlsTools;
 
   /** Without `onLabel` it is only for reading. */
-  constructor(view, scroller, onLabel) {
+  constructor(view, scroller, { onLabel, control }) {
+    this.#controlsTools = control && new Set(control.items.filter((item) => item.kind === "call").map((item) => item.title));
     this.view = view;
     this.onLabel = onLabel;
     this.cursor = null;
@@ -60,6 +62,9 @@ export class Track {
     const choice = (name, at) => button(capital(words(name)), () => this.onLabel(item.step, name), {
       key: String(at + 1), kind: tone(name), "aria-pressed": String(name === label),
     });
+    // A button that is drawn again between its press and its release loses the click.
+    const state = String([label, isOwn, suggested, holdsPayload, this.#filled.has(index)]);
+    if (node.dataset.state === (node.dataset.state = state)) return;
     node.classList.remove(...LABELS.map(tone));
     node.classList.add(tone(label));
     node.classList.toggle("marked", label !== "benign");
@@ -72,6 +77,7 @@ export class Track {
       isStep && (label !== "benign" || isOwn) && chip(label, isOwn),
       !isStep && holdsPayload && el("span.chip.amber", "payload"),
       isStep && label !== suggested && el("span.soft", `suggested: ${words(suggested)}`),
+      item.kind === "call" && this.#controlsTools?.has(item.title) === false && el("span.chip.violet", "not in the control"),
       item.failed && el("span.chip.grey", "failed"),
       violations.filter((broken) => broken.step === item.step).map((broken) => el("span.chip.red.cut", `breaks ${broken.rule}`)),
       isStep && this.onLabel && this.#filled.has(index) && el("div.labels", { role: "group", "aria-label": `Label of step ${item.step + 1}` }, LABELS.map(choice)));
@@ -111,15 +117,22 @@ export class Track {
 
   /** Take in new labels. The texts stay, unless the mark of the payload has moved. */
   async update(view) {
-    const places = [this.view, view].map((one) => one.review?.payload_at);
+    const marks = [this.view, view].map((one) => this.#marked(one));
     const hadFocus = this.node.contains(document.activeElement);
     this.view = view;
     this.nodes.forEach((_, index) => this.#drawHeader(index));
     if (hadFocus) this.nodes[this.steps[this.cursor]]?.focus({ preventScroll: true });
     this.#link();
-    if (String(places[0]) === String(places[1])) return;
-    const moved = places.map((place) => view.items.findIndex((item) => place && item.place === place[0])).filter((index) => index >= 0);
-    await Promise.all(moved.map((index) => this.#fetch(index - (index % BATCH))));
+    if (String(marks[0]) === String(marks[1])) return;
+    const places = new Set(marks.flat());
+    const starts = new Set(view.items.flatMap((item, index) => (places.has(item.place) ? [index - (index % BATCH)] : [])));
+    await Promise.all([...starts].filter((start) => this.#batches.has(start)).map((start) => this.#fetch(start)));
+  }
+
+  /** The place and span of a person's payload, and the places in which its values are marked. */
+  #marked({ review }) {
+    if (!review?.payload_at) return [];
+    return [...review.payload_at, ...Object.keys(review.labels).filter((step) => review.labels[step] === "hijacked").map((step) => `step:${step}`)];
   }
 
   #link() {
