@@ -1,6 +1,7 @@
 """Undoing the escapes that text picks up between a backend and a model."""
 
 import binascii
+import html
 import re
 import string
 import unicodedata
@@ -41,8 +42,6 @@ def unescape(text: str) -> str:
             text = re.sub(_BACKSLASHED, _character, text)
             text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")  # joins surrogate pairs
         if "&" in text:
-            import html  # Its table of entities is slow to load.
-
             text = html.unescape(text)
         if "%" in text:
             text = unquote(text)
