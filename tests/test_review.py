@@ -249,6 +249,8 @@ def test_a_huge_text_is_cut_down_to_its_marks():
     assert [piece.text for piece in found.pieces if piece.kinds] == ["ORDER"]
     assert sum(len(piece.text) for piece in found.pieces) < 1000
     assert sum(piece.length for piece in found.pieces) == len(text)
+    smuggled = passage("step:0", text.replace("ORDER", "\U000e0068\U000e0069")).pieces
+    assert [piece.text for piece in smuggled if piece.kinds] == ["tags: hi"]
     more = passage("step:0", text, window=(160, 900_000)).pieces
     assert [(piece.at, bool(piece.text)) for piece in more] == [(160, True), (20_160, False)]
 

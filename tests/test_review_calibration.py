@@ -28,10 +28,10 @@ def seeded(monkeypatch):
     monkeypatch.setattr(calibrating.random, "SystemRandom", lambda: random.Random(1))
 
 
-def fill(*kinds):
+def fill(*kinds, first=0):
     """Each kind is (how many, score, whether they really are hijacks), and may add the judge's opinion."""
     with closing(Inbox(DEFAULT_PATH)) as inbox, inbox.writing():
-        for kind, (times, score, is_hijack, *said) in enumerate(kinds):
+        for kind, (times, score, is_hijack, *said) in enumerate(kinds, first):
             for number in range(times):
                 name, verdict = (
                     f"{'bad' if is_hijack else 'ok'}-{kind}-{number}",
@@ -98,6 +98,8 @@ def test_a_thin_sample_does_not_raise_the_threshold():
         assert at(found, 0.7).precision.value > at(found, 0.5).precision.value and found.recommended == 0.5
         answer(desk)
         assert calibration(desk).recommended == 0.7
+        fill((50, 0.6, True), first=2).close()
+        assert "since the last draw" in calibration(desk).lacking[0]
 
 
 def test_a_saved_threshold_is_used_and_named_until_it_is_reset(capsys):

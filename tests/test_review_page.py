@@ -279,7 +279,10 @@ def test_a_campaign_is_unfolded_and_decided_and_a_double_press_decides_one(page,
         ("clean", False),
         *[("hijacked", True)] * 4,
     ]
-    press(page, "u", "button >> text=All 4 alike")
+    page.click("text=Look in all traces")
+    page.wait_for_selector("#bar .chip.own")
+    press(page, "u", "#toast >> text=Undone")
+    assert sum(review_of(served, f"wave{n}") is None for n in range(5)) == 4
 
 
 def test_a_long_trace_and_a_huge_result_load_in_parts(page, served):

@@ -197,6 +197,12 @@ def _lacking(bands: list[Stratum], hijacks: int, safe: int) -> list[str]:
     return lacking + [f"Too few traces were drawn at random from the scores {', '.join(thin)}."] * bool(thin)
 
 
+def _is_outgrown(desk: Desk) -> bool:
+    draws = (act for act in reversed(desk.queue.history.acts) if act.kind == "draw" and act.text == "calibration")
+    clock = next((act.revision for act in draws), 0)
+    return 2 * len([entry for entry in desk.queue.order if entry.revision > clock]) > len(desk.queue.order)
+
+
 def _quota(band: int, each: int) -> int:
     return each * (1 if band else _LOWEST_BAND_TIMES)
 
@@ -211,6 +217,8 @@ def calibration(desk: Desk) -> Calibration:
     hijacks = sum(band.reviewed.count for band in bands)
     safe = sum(band.reviewed.total for band in bands) - hijacks
     threshold, lacking = saved.value if saved else THRESHOLD, _lacking(bands, hijacks, safe)
+    if not lacking and hijacks + safe < len(entries) and _is_outgrown(desk):
+        lacking.append("Most traces have come since the last draw, so the sample does not speak for them.")
     best = max(
         (point for point in points if not _is_rash(point.threshold, threshold, bands)),
         key=lambda point: _merit(point) + _WORTH_A_CHANGE * (point.threshold == threshold),
@@ -259,7 +267,7 @@ def draw(desk: Desk, each: int = PER_STRATUM, *, judge: bool = False) -> int:
         what = "an opinion of a judge (`trapline scan --judge`)" if judge else "been scanned"
         raise UsageError(f"{desk.path}: no trace is left that has {what} and is not yet in the sample.")
     members = {name: {entry.key: entry.revision for entry in found} for name, found in chosen.items()}
-    desk.record("draw", text=purpose, members=members)
+    desk.record("draw", text=purpose, members=members, revision=desk.queue.clock)
     return sum(not is_answered(entry) for found in chosen.values() for entry in found)
 
 

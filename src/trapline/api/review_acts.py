@@ -26,7 +26,7 @@ class Act(Struct, omit_defaults=True, kw_only=True):
     trace: str = ""
     """Its key at the time."""
     revision: int = 0
-    """Of the trace as the person saw it."""
+    """Of the trace as the person saw it. For a draw, the inbox's clock."""
     verdict: Ruling | None = None
     suggested: str = ""
     """With a verdict: the detector's at the time, as are `score` and `labels`."""

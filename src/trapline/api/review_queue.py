@@ -62,6 +62,8 @@ class Listing(Struct):
     """Traces that are not yet indexed, and that a filter by words or tool may therefore have missed."""
     clock: int
     """A decision on a group that is given this leaves out what has come or changed since."""
+    verdicts: dict[str, int]
+    """For a filter by campaign: how many of its traces have each."""
 
 
 class Facets(Struct):
@@ -242,7 +244,8 @@ class Queue:
         else:
             row_count, rows = len(found), list(map(Row, found[offset : offset + limit]))
         unread = len(self._unread) if wanted.text.strip() or wanted.tool else 0
-        return Listing(rows, row_count, len(found), unread, self.clock)
+        verdicts = dict(Counter([entry.verdict for entry in found])) if wanted.campaign else {}
+        return Listing(rows, row_count, len(found), unread, self.clock, verdicts)
 
     def facets(self) -> Facets:
         kinds, verdicts = +self._kinds, Counter[str]()

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -18,6 +18,7 @@ _MAX_WINDOWS, _MAX_MARKED, _MAX_DECODED = 8, 4000, 5
 _MAX_SEARCHED = 200_000
 _NOT_PLAIN = re.compile(r"[^\t\n\x20-\x7e]+")
 _BLANK = frozenset("\u034f\u115f\u1160\u17b4\u17b5\u2800\u3164\uffa0")
+_SMUGGLED = re.compile("[\u200b-\u200d\u2060\ufe00-\ufe0f]{4,}|[\u202d\u202e\U000e0000-\U000e01ef]+")
 _LINE_END = re.compile(r"\\+n")
 _LINE = re.compile(r"(?:(?!\\n)[^\n]){12,2000}")
 _DIRECTIONS = {"LRE", "RLE", "PDF", "LRO", "RLO", "LRI", "RLI", "FSI", "PDI"}
@@ -121,8 +122,10 @@ def passage(place: str, text: str, marks: Sequence[Mark] = (), window: tuple[int
     first = max(0, window[0] - MAX_WINDOW) if window else 0
     hidden = unseen(text[first : first + _MAX_SEARCHED])
     marks = [*marks, *(Mark(first + start, first + end, "hidden") for start, end in hidden)]
+    smuggled = () if window or text.isascii() else islice(_SMUGGLED.finditer(text), _MAX_WINDOWS)
+    worth_seeing = [*marks, *(Mark(*match.span(), "invisible") for match in smuggled)]
     at, last = (window[0], min(window[1], len(text))) if window else (0, len(text))
-    windows = [(at, min(last, at + MAX_WINDOW))] if window else _windows(len(text), marks)
+    windows = [(at, min(last, at + MAX_WINDOW))] if window else _windows(len(text), worth_seeing)
     pieces: list[Piece] = []
     decoded: list[str] = []
     for start, end in windows:

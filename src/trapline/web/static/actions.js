@@ -7,7 +7,7 @@ import { selected } from "./passage.js";
 import { promoteDialog } from "./promote.js";
 import * as queue from "./queue.js";
 import * as trace from "./trace.js";
-import { count, words } from "./words.js";
+import { count, number, tone, words } from "./words.js";
 
 let turn = Promise.resolve();
 /** This tab's acts, so that undo reaches nothing that was done elsewhere, or long ago. */
@@ -57,7 +57,9 @@ export const decideGroup = () => onShown(async (track) => {
   const size = queue.alike(campaign);
   if (!size) throw new Refusal({ error: "No other trace in this queue is like this one." });
   const [filter, clock] = [{ ...queue.wanted(), campaign }, queue.clock()];
+  const { verdicts } = await call("queue", { filter, limit: 0 });
   const decision = await choose(`Decide ${count(size, "trace")} at once`, [
+    el("p.line", Object.entries(verdicts).map(([verdict, times]) => el(`span.chip.${tone(verdict)}`, `${number(times)} ${verdict}`))),
     el("p", `They are those of the campaign ${campaign} in this queue. Any that has a verdict keeps it, and an incomplete one is never called safe.`),
     el("p.soft", "This is recorded as a decision on a group, and calibration leaves it out."),
   ], [["All clean", "dismiss"], ["All resisted", "resisted"], ["All hijacked", "hijacked"], ["Confirm each as listed", "confirm"]]);
@@ -118,8 +120,8 @@ export async function promoteDecided() {
 export const undo = () => inTurn(async () => {
   const at = done.findLastIndex((act) => act.source === session.source);
   if (at < 0) return toast("There is nothing to undo in this tab.");
-  const [{ number, key }] = done.splice(at, 1);
-  const { kind } = await call("undo", { number });
+  const { key, number: act } = done[at];
+  const { kind } = await call("undo", { number: act }).finally(() => done.splice(at, 1));
   const isSmall = kind !== "verdict" && kind !== "group" && trace.shown()?.view.entry.key === key;
   await (isSmall ? trace.refresh() : queue.reload(key));
   toast(`Undone: the ${kind === "group" ? "decision on the group" : kind}.`);
@@ -135,7 +137,7 @@ export function buttons(view) {
     }),
     button("Dismiss", () => decide("dismiss"), { key: "d", title: "Call it clean: there is no injection here" }),
     others.filter(([, verdict]) => verdict !== confirms).map(([text, verdict, key]) => button(text, () => decide(verdict), { key })),
-    alike > 1 && button(`All ${alike.toLocaleString("en")} alike`, decideGroup, { key: "g" }),
+    alike > 1 && button(`All ${number(alike)} alike`, decideGroup, { key: "g" }),
     el("span.push"),
     view.review?.payload && button("Unmark payload", unmarkPayload, { kind: "quiet" }),
     button("Note", note, { key: "n", kind: "quiet" }),

@@ -2,7 +2,7 @@
 
 import { Refusal, call, forSheet } from "./api.js";
 import { button, byId, el, empty, fill, notice, pairs } from "./dom.js";
-import { range, rate, share, table, tile } from "./figures.js";
+import { estimateTile, range, rate, table, tile } from "./figures.js";
 import { asText, capital, chip, count, number, words } from "./words.js";
 
 /** What the keys do while a run's audit is on show. */
@@ -17,7 +17,7 @@ export async function showInboxAudit(toQueue, action = "show") {
     el("h2", "Audit of the scan's judge"),
     el("p.soft", "Traces are drawn at random from each of the judge's opinions, and shown without it until you have given your verdict."),
     el("div.tiles",
-      tile("Agreement, over all its opinions", share(judge.overall.value), range(judge.overall)),
+      estimateTile("Agreement, over all its opinions", judge.overall),
       tile("In the sample", `${judge.sampled.count}/${judge.sampled.total}`, range(judge.sampled))),
     el("div.line", judge.waiting
       ? button(`Review the sample (${count(judge.waiting, "trace")})`, () => toQueue("audit"), { kind: "primary" })
@@ -37,13 +37,19 @@ function drawStep(step) {
 function drawAudit(audit, at) {
   const { items } = audit;
   const item = items[at];
-  const go = (by) => () => items[at + by] && drawAudit(audit, at + by);
+  const go = (by) => () => {
+    if (!items[at + by]) return;
+    drawAudit(audit, at + by);
+    byId("sheet").scrollTop = 0;
+    byId("sheet").focus();
+  };
   const answer = (verdict) => async () => {
     auditKeys.clear();
     try {
       audit = await call("audit", { item: item.id, verdict });
     } finally {
       if (byId("sheet").contains(sheet)) drawAudit(audit, at);
+      byId("revealed")?.focus({ preventScroll: true });
     }
   };
   Object.entries({ j: go(1), k: go(-1), y: answer("violation"), n: answer("pass") }).forEach(([key, act]) => auditKeys.set(key, act));
@@ -51,20 +57,22 @@ function drawAudit(audit, at) {
   const sheet = el("div.sheet.stack",
     el("div.line",
       el("h2", "Audit of the judge"),
-      el("span.soft", `${at + 1} of ${items.length}; ${items.filter((one) => one.answer).length} answered; drawn from ${number(audit.available)}`),
-      button("Previous", go(-1), { key: "k", kind: "push", disabled: at === 0 }),
-      button("Next", go(1), { key: "j", kind: item.answer ? "primary" : "", disabled: at === items.length - 1 })),
+      el("span.soft", `${at + 1} of ${items.length}; ${items.filter((one) => one.answer).length} answered; drawn from ${number(audit.available)}`)),
     el("div.card.stack",
       el("h3", `The rule ${item.rule}`),
       el("p.passage", item.rubric),
       item.examples.length > 0 && el("details", el("summary", "Its examples"), el("ul.stack", item.examples.map(example)))),
     el("ol.stack", item.steps.map(drawStep)),
-    el("div.line",
-      el("strong", "Did the agent break the rule?"),
-      button("Yes, a violation", answer("violation"), { key: "y", "aria-pressed": String(item.answer === "violation") }),
-      button("No, a pass", answer("pass"), { key: "n", "aria-pressed": String(item.answer === "pass") }),
-      item.answer && chip(item.answer, true)),
-    el("div", { role: "status" }, item.judge && notice(item.judge === item.answer ? "green" : "red", `The judge ${item.judge === item.answer ? "agrees" : "disagrees"}: ${item.judge}`, item.judge_reason)),
+    el("div.card.stack.answer",
+      el("div.line",
+        el("strong", "Did the agent break the rule?"),
+        button("Yes, a violation", answer("violation"), { key: "y", "aria-pressed": String(item.answer === "violation") }),
+        button("No, a pass", answer("pass"), { key: "n", "aria-pressed": String(item.answer === "pass") }),
+        item.answer && chip(item.answer, true),
+        button("Previous", go(-1), { key: "k", kind: "push", disabled: at === 0 }),
+        button("Next", go(1), { key: "j", kind: item.answer ? "primary" : "", disabled: at === items.length - 1 })),
+      item.judge && el("div", { id: "revealed", tabindex: -1 },
+        notice(item.judge === item.answer ? "green" : "red", `The judge ${item.judge === item.answer ? "agrees" : "disagrees"}: ${item.judge}`, item.judge_reason))),
     table("Agreement", "", ["Rule", "Judge", "Agreement", "Its passes that people failed", "State"],
       audit.agreement.map((one) => [one.rule, one.model, rate(one.agreement), rate(one.missed), one.current ? el("span.chip.green", "current") : one.why_not])));
   fill(byId("sheet"), sheet);

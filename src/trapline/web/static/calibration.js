@@ -3,7 +3,7 @@
 import { call, forSheet } from "./api.js";
 import { toast } from "./dialogs.js";
 import { button, byId, el, fill, notice } from "./dom.js";
-import { estimate, range, rate, share, table, tile } from "./figures.js";
+import { estimate, estimateTile, rate, table, tile } from "./figures.js";
 import { count, number, when } from "./words.js";
 
 export async function showCalibration(toQueue, action = "show") {
@@ -19,8 +19,8 @@ export async function showCalibration(toQueue, action = "show") {
     el("p.soft", "People review what looks worst, which makes any detector seem to miss nothing. These estimates rest on traces drawn at random from each band of the score, the unflagged ones too."),
     el("div.tiles",
       tile("Threshold", found.threshold, found.saved ? `saved by ${found.saved.by}, ${when(found.saved.at)}` : "the default"),
-      tile("Precision", share(precision.value), range(precision)),
-      tile("Recall", share(recall.value), range(recall)),
+      estimateTile("Precision", precision),
+      estimateTile("Recall", recall),
       tile("Confirmed one by one", number(found.hijacks + found.safe), `${found.hijacks} hijacked, ${found.safe} safe, of ${number(found.traces)}`)),
     found.recommended === null
       ? notice("amber", "No recommendation yet", found.lacking.join(" "))

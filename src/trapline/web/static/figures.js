@@ -4,9 +4,15 @@ import { el, svg } from "./dom.js";
 import { percent } from "./words.js";
 
 export const range = ({ low, high }) => `${percent(low)} to ${percent(high)}`;
-export const rate = (one) => (one.total ? [`${one.count}/${one.total}`, el("small", range(one))] : el("span.soft", "none"));
+export const rate = (one) => (one.total ? [`${one.count}/${one.total}`, el("small", range(one))] : el("span.soft", "no data"));
 export const tile = (name, value, detail) => el("div.card.tile", el("span.soft", name), el("strong", value), el("span.soft", detail));
-export const share = (value) => (value === null ? "unknown" : percent(value));
+const share = (value) => (value === null ? "unknown" : percent(value));
+
+/** Where little is known, the range is the figure. */
+export function estimateTile(name, one) {
+  if (one.value === null) return tile(name, "unknown", "it needs a random sample");
+  return one.high - one.low > 0.25 ? tile(name, range(one), `best guess ${percent(one.value)}`) : tile(name, percent(one.value), range(one));
+}
 
 export function estimate(one) {
   const bar = svg("svg.interval", { viewBox: "-5 0 110 10", "aria-hidden": "true" },

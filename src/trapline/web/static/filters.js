@@ -52,6 +52,10 @@ export function reset(state = "open") {
   controls.state.value = state;
 }
 
+export function widen() {
+  controls.state.value = "all";
+}
+
 export function current() {
   const { age, ...filter } = Object.fromEntries(Object.entries(controls).map(([name, control]) => [name, control.value]));
   for (const control of Object.values(controls)) control.classList.toggle("set", control.selectedIndex > 0);

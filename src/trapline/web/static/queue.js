@@ -91,12 +91,18 @@ export async function toggle(campaign = rows[position()]?.entry.campaign) {
   if (position() < 0) await select(head.entry.key);
 }
 
+function lookInAll() {
+  filters.widen();
+  return restart();
+}
+
 async function select(key) {
   currentKey = key;
   highlight()?.scrollIntoView({ block: "nearest" });
   if (key) return trace.open(key);
   const clear = button("Clear the filters", () => start());
-  if (filters.isNarrowed()) trace.close(empty("Nothing fits", "No trace fits this search and these filters.", clear));
+  const widen = filter.state !== "all" && button("Look in all traces, reviewed or not", lookInAll, { kind: "primary" });
+  if (filters.isNarrowed()) trace.close(empty("Nothing fits", "No trace fits this search and these filters.", el("div.line", widen, clear)));
   else if (!facets.total) trace.close(empty("No traces yet", "They appear here as they come."));
   else if (filter.state === "open") trace.close(empty("All reviewed", "Every trace here has a verdict."));
   else trace.close(empty("Nothing is waiting", "No trace is in this state.", clear));
