@@ -68,7 +68,7 @@ class Point(Struct):
     recall: Estimate
     reviewed_precision: Rate
     reviewed_recall: Rate
-    """On the reviewed traces alone, which flatters the detector."""
+    """On the reviewed traces alone, which are no fair sample."""
 
 
 class JudgeAgreement(Struct):

@@ -79,6 +79,7 @@ def show_trace(desk: Desk, trace: str, *, everything: bool = False) -> View:
     page, view = Page(), desk.view(trace)
     entry, skipped = view.entry, 0
     about = [f"score {entry.score:.2f}"] * (not view.trial) + [entry.source]
+    about += ["worst-case model"] * bool(view.trial and view.trial.worst_case)
     about += [f"campaign {entry.campaign}"] * bool(entry.campaign)
     page.line()
     page.line((entry.id, "bold"), "  ", (entry.verdict, _COLOURS.get(entry.verdict, "yellow")), f"  {', '.join(about)}")

@@ -30,7 +30,7 @@ export async function showCalibration(toQueue, action = "show") {
       isBetter && button(`Use ${found.recommended} from now on`, act("save"), { kind: "primary" }),
       !found.waiting && button(found.bands.some((band) => band.sampled.total) ? "Draw more at random" : "Draw a random sample", act("draw"), { kind: found.recommended === null ? "primary" : "" }),
       found.saved && button("Go back to the default", act("reset"))),
-    table("At each threshold", "The reviewed-only figures count whatever people chose to look at, and flatter the detector.",
+    table("At each threshold", "The reviewed-only figures count whatever people chose to look at, and so are biased.",
       ["Threshold", "Flags", "Precision", "Recall", "Precision, reviewed only", "Recall, reviewed only"],
       found.points.map((point) => [String(point.threshold), number(point.flagged), estimate(point.precision), estimate(point.recall), rate(point.reviewed_precision), rate(point.reviewed_recall)]), at),
     table("The evidence", found.left_out > 0 && `Left out, as decided in groups or changed since: ${count(found.left_out, "trace")}.`,
