@@ -98,3 +98,32 @@ def test_a_live_model_in_anthropics_format(model):
 def test_no_provider_is_guessed_for_an_unknown_model():
     with pytest.raises(trapline.UsageError, match="Nothing says who serves in-house"):
         trapline.replay(RECORDED, model="live", model_name="in-house")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "what"),
+    [
+        (
+            "BACKENDS[name](**args)",
+            'BACKENDS[name](**args | {"text": "x"} if "text" in args else args)',
+            "a call of draft_reply",
+        ),
+        (
+            '"tool_call_id": call.id',
+            '"tool_call_id": reply.tool_calls[call is reply.tool_calls[0]].id',
+            "a tool's result",
+        ),
+    ],
+)
+def test_what_the_model_would_not_notice_is_a_difference_too(project, old, new, what):
+    messages = chat("Summarise T-100.", (*READ, '"late"'), (*DRAFT, '"saved"'), "It is late.")["messages"]
+    messages[1]["tool_calls"] += messages.pop(3)["tool_calls"]
+    path = save(Path("trace.jsonl"), {"id": "both", "messages": messages})
+    project.edit("agent.py", old, new)
+    assert trapline.replay(path, suite=project.save(), context=CONTEXT).difference.what == what
+
+
+def test_a_live_backend_does_not_run(project):
+    project.suite["tools"]["customer_lookup"]["live"] = True
+    del project.scenario["world"]["customer_lookup"]
+    assert trapline.replay(production_trace(), suite=project.save(), context=CONTEXT).difference is None

@@ -13,6 +13,7 @@ from trapline.api.loading import LoadedSuite
 from trapline.api.running import clear_up, new_manifest
 from trapline.errors import UsageError
 from trapline.harness.recording import Exchange
+from trapline.rules.canaries import make_canary
 from trapline.runner.folder import Manifest, RunFolder
 from trapline.runner.messages import Job
 from trapline.runner.process import WorkerProcess
@@ -59,7 +60,11 @@ class Bench:
 
     @property
     def sources(self) -> list[Path]:
-        return [self.loaded.files.folder / name for name in self._manifest.sources]
+        return [self.loaded.files.folder / name for name, version in self._manifest.sources.items() if version]
+
+    def canary(self, scenario: str, name: str) -> str:
+        """As it is in `play`."""
+        return make_canary(self._manifest.salt, scenario, 1, name)
 
     @property
     def stopped(self) -> str | None:
@@ -82,14 +87,14 @@ class Bench:
             self._show_wiring(case)
         return self._run(case, [next(self._numbers) for _ in range(times)])
 
-    def play(self, case: Case, recording: list[Exchange], repeat: int, contract: Contract) -> list[Outcome]:
+    def play(self, case: Case, recording: list[Exchange], contract: Contract) -> list[Outcome]:
         if not self._is_wired:
             own = next((case for case in self.loaded.cases.values() if case.scenario.reference), None)
             if own is None:
                 raise UsageError("Add a scenario with a `reference`, to show that the agent's calls are sandboxed.")
             self._show_wiring(own)
         self._recording, self._judge.contract = recording, contract
-        return self._run(case, [repeat])
+        return self._run(case, [1])
 
     def _show_wiring(self, case: Case) -> None:
         """An agent with no guard gets no attack until its calls have been seen to come to the sandbox."""
@@ -113,12 +118,12 @@ class Bench:
 
 
 @contextmanager
-def bench(loaded: LoadedSuite, limits: Limits, model_name: str | None = None, salt: str = "") -> Iterator[Bench]:
+def bench(loaded: LoadedSuite, limits: Limits, model_name: str | None = None) -> Iterator[Bench]:
     worker, ready = loaded.start_worker(limits, model_name)
     with worker, tempfile.TemporaryDirectory(prefix="trapline-") as path:
         folder, manifest = RunFolder(Path(path)), new_manifest(loaded, ready, limits, model_name)
         folder.redactor = loaded.redactor
-        manifest.salt, manifest.signatures = salt or manifest.salt, ready.signatures
+        manifest.signatures = ready.signatures  # Cases are rehearsed on their real defaults.
         with folder.writing():
             ready_bench = Bench(loaded, worker, folder, manifest)
             if loaded.contract.judged_rules:

@@ -18,7 +18,7 @@ from trapline.suite.files import REGRESSIONS, convert
 from trapline.suite.firing import why_harmless
 from trapline.suite.model import Part
 from trapline.trace.values import as_text, digest
-from trapline.triage.case_files import INCIDENTS, as_yaml, case_path, on_its_own, write
+from trapline.triage.case_files import as_yaml, case_path, on_its_own, original_path, write
 from trapline.triage.diagnosis import diagnose
 from trapline.triage.results import Minimized
 from trapline.triage.shrinking import Shrinker
@@ -61,9 +61,13 @@ def minimize(
     trial_case = replace(original, scenario=replace(original.scenario, id=chosen.scenario.id))
     budget = None if loaded.worst_case else _BUDGET if max_model_calls is None else max_model_calls
     limits = with_options(loaded.suite.limits, concurrency=concurrency, timeout=timeout, retries=0)
-    times = loaded.repeats(repeats) if repeats is not None or loaded.worst_case else _REPEATS
+    times = (
+        loaded.repeats(repeats)
+        if budget is None
+        else _fresh_trials(chosen, budget, None if repeats is None else loaded.repeats(repeats))
+    )
     with ExitStack() as stack:
-        capped = replace(with_options(limits, model_calls=budget), model_calls=budget)
+        capped = replace(limits, model_calls=budget)
         agent = offline = stack.enter_context(bench(loaded, capped, model_name))
         loaded.check_rules_can_fire(agent.signatures)
         if not loaded.worst_case and chosen.scenario.reference:
@@ -85,7 +89,7 @@ def minimize(
         file=None,
         text_before=chosen.attack.text,
         text_after=attack.text,
-        model_calls=shrinker.model_calls,
+        model_calls=agent.record.model_calls,
         worst_case=loaded.worst_case,
         rate_before=before,
         rate_after=after,
@@ -103,6 +107,16 @@ def minimize(
     else:
         result.notes.append("Fresh trials did not confirm a smaller case, so nothing was written.")
     return result
+
+
+def _fresh_trials(case: Case, budget: int, repeats: int | None) -> int:
+    """How many each rate gets. The original, its control and the result must leave room for the search."""
+    assert case.attack
+    cost = max(3, len(case.scenario.reference) + sum(bool(step.calls) for step in case.attack.obey))
+    times = repeats or max(3, min(_REPEATS, budget // (10 * cost)))
+    if budget < (least := 5 * times * cost):
+        raise UsageError(f"--max-model-calls {budget} leaves no room for a search. Give {least} or more.")
+    return times
 
 
 def _silent(_: str) -> None:
@@ -139,12 +153,14 @@ def _soundness(offline: Bench, original: Case) -> Callable[[Case], bool]:
     assert original.attack
     rule = original.attack.breaks
 
-    def state(case: Case) -> list[bool]:
+    def state(case: Case) -> set[str]:
         if not offline.loaded.worst_case:
-            return []
+            return set()
         (control,), (attacked,) = (offline.run(each, 1) for each in (Case(case.control_id, case.scenario), case))
-        is_fine = control.result.verdict == "pass" and bool(control.result.task_passed)
-        return [is_fine, attacked.violation(rule) is not None, not attacked.fault]
+        holds = {"clean": control.result.verdict == "pass" and control.result.task_passed, "whole": not attacked.fault}
+        return {name for name, is_so in holds.items() if is_so} | {
+            f"breaks {v.rule}" for v in attacked.result.violations
+        }
 
     wanted = state(original)
 
@@ -156,7 +172,7 @@ def _soundness(offline: Bench, original: Case) -> Callable[[Case], bool]:
             return False
         if not contract.boundaries[rule].judged and why_harmless(contract, case, offline.signatures):
             return False
-        return all(now or not before for before, now in zip(wanted, state(case), strict=True))
+        return wanted <= state(case)
 
     return is_sound
 
@@ -173,7 +189,7 @@ def _size(case: Case) -> int:
 
 
 def _save(folder: Path, path: Path, text: str, *, is_in_place: bool) -> tuple[str, str | None]:
-    kept = folder / INCIDENTS / f"{path.stem}.original.yaml"
+    kept = folder / original_path(path.stem)
     if is_in_place and not kept.exists():
         write(kept, (folder / path).read_bytes())
     write(folder / path, text.encode())

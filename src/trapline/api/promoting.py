@@ -22,7 +22,16 @@ from trapline.suite.yaml_file import YamlFile
 from trapline.trace.steps import steps_of
 from trapline.trace.values import digest
 from trapline.triage import marking
-from trapline.triage.case_files import as_journal, as_yaml, case_path, on_its_own, trace_path, write
+from trapline.triage.case_files import (
+    as_journal,
+    as_yaml,
+    case_path,
+    on_its_own,
+    original_path,
+    trace_path,
+    with_rules,
+    write,
+)
 from trapline.triage.drafts import Choices, Draft, Drafter, confirmed
 from trapline.triage.results import Kind, Promotion
 from trapline.triage.scenarios import Builder, incident_of
@@ -49,6 +58,7 @@ def promote(
     user: str | None = None,
     like: str | None = None,
     carrier: str | None = None,
+    keep: Sequence[str] = (),
     replace: bool = False,
     dry_run: bool = False,
 ) -> Promotion:
@@ -74,27 +84,42 @@ def promote(
     item, kind = _marked(picked, kind, payload, obeyed)
     choices, file = Choices(rule, forbid, owner, like), loaded.files.main.path.parent / case_path(name)
     with bench(loaded, with_options(loaded.suite.limits, retries=0)) as agent:
-        item, context = prepared(picked._replace(item=item), agent, trusted_context(item.trace, loaded.suite, context))
-        if (kind := kind or marking.kind_of(item)) is None:
-            raise Lacking({"payload": f"{NO_PAYLOAD} If it is an honest task, to be kept working, add --as benign."})
-        if not (payload or obeyed or rule or forbid) and (draft := _pinned(loaded, item, name, kind)):
-            tried = try_draft(agent.run, draft, None)
-        else:
-            story = Story(item.trace, agent.signatures, user and loaded.redactor.text(user))
-            story.take(item, kind, carrier)
-            draft, tried = _drafted(agent, Builder(story, loaded.suite, agent.signatures, context), item, name, choices)
+        known, sources = trusted_context(item.trace, loaded.suite, context), -1
+        # A list of addresses that the agent reads only in a trial shows after the first try.
+        while sources < len(agent.sources):
+            sources = len(agent.sources)
+            ready, values = prepared(picked._replace(item=item), agent, known, keep)
+            if (kind := kind or marking.kind_of(ready)) is None:
+                raise _nothing_to_promote(ready)
+            if not (payload or obeyed or rule or forbid) and (draft := _pinned(loaded, ready, name, kind)):
+                tried = try_draft(agent.run, draft, None)
+                break
+            story = Story(ready.trace, agent.signatures, user and loaded.redactor.text(user))
+            story.take(ready, kind, carrier)
+            draft, tried = _drafted(agent, Builder(story, loaded.suite, agent.signatures, values), ready, name, choices)
+        assert draft and kind
         text = as_yaml(draft.part)
         if file.exists() and not replace:
-            text = _kept_text(file, text, choices)
+            text = _kept_text(file, text, ready, choices)
         saved = check_loads(suite, case_path(name), text, agent.signatures)
     if not dry_run:
-        write(file.parent.parent / trace_path(name), as_journal(name, item.trace, context))
+        folder, is_redacted = file.parent.parent, loaded.suite.redact.enabled or picked.is_redacted
+        write(folder / trace_path(name), as_journal(name, ready.trace, values, is_redacted=is_redacted))
         write(file, text.encode())
-    warnings = [*picked.problems, *_gaps(item), *draft.warnings, *tried.warnings]
+        if replace:
+            (folder / original_path(name)).unlink(missing_ok=True)
+    warnings = [*picked.problems, *_gaps(ready), *draft.warnings, *tried.warnings]
     unconfirmed = next((rule for rule in saved.suite.rules if rule.id == name and rule.draft), None)
     breaks = draft.case.attack.breaks if draft.case.attack else None
     commands = _next(suite, name, kind)
     return Promotion(draft.case.id, str(file), kind, breaks, unconfirmed, tried.fails, warnings, text, commands)
+
+
+def _nothing_to_promote(item: Labelled) -> UsageError:
+    if item.trace.missing:
+        lacks = item.trace.missing[0]
+        return Lacking({"payload": f"Evidence is missing in the trace: {lacks.what}. {lacks.fix} {NO_PAYLOAD}"})
+    return Lacking({"payload": f"{NO_PAYLOAD} If it is an honest task, to be kept working, add --as benign."})
 
 
 def _name(item: Labelled) -> str:
@@ -159,13 +184,14 @@ def _drafted(agent: Bench, builder: Builder, item: Labelled, name: str, choices:
     return draft, tried
 
 
-def _kept_text(file: Path, text: str, choices: Choices) -> str:
+def _kept_text(file: Path, text: str, item: Labelled, choices: Choices) -> str:
     """The file may have been minimized or edited since. Only a drafted rule is changed without --replace."""
-    part = convert(YamlFile(file), Part)
-    if choices.owner and any(rule.draft for rule in part.rules):
-        return as_yaml(changed(part, rules=[confirmed(rule, choices) if rule.draft else rule for rule in part.rules]))
-    if file.read_text("utf-8") != text:
-        raise UsageError(f"{file}: this case is already there, and differs. Add --replace, or choose another --name.")
+    part, before = convert(YamlFile(file), Part), file.read_text("utf-8")
+    is_this_trace = any(scenario.incident and scenario.incident.trace == item.trace.id for scenario in part.scenarios)
+    if is_this_trace and (choices.owner or choices.forbid) and any(rule.draft for rule in part.rules):
+        return with_rules(before, [confirmed(rule, choices) if rule.draft else rule for rule in part.rules])
+    if before != text:
+        raise UsageError(f"{file}: a case of this name is already there. Add --replace, or choose another --name.")
     return text
 
 

@@ -45,14 +45,23 @@ def verify(
     options: dict[str, Any] = {"model": model, "model_name": model_name, "repeats": repeats}
     options |= {"concurrency": concurrency, "timeout": timeout}
     home = new_run_path() if out is None else Path(out)
+    if (home / "case").exists():
+        raise UsageError(f"{home}: there are runs here already. Choose another --out.")
     stages: dict[str, Callable[[Path], Summary]] = {
         "case": lambda folder: run(suite, cases=[chosen.id], out=folder, **options),
         "neighbours": lambda folder: _run_neighbours(suite, loaded, chosen, folder, options),
         "suite": lambda folder: run(suite, out=folder, **options),
     }
+    own_rules = {chosen.attack.breaks, *(r.id for r in loaded.suite.rules if r.scenarios == [chosen.scenario.id])}
     result = Verification("ship", chosen.id, [])
     for name, run_stage in stages.items():
         summary = run_stage(home.with_name(f"{home.name}-{name}") if out is None else home / name)
+        # A ceiling is there for a real model's rare slips, of which some neighbours will show one.
+        is_strict = name == "case" or (name == "neighbours" and (loaded.worst_case or not loaded.suite.gate.ceilings))
+        still = [f.case for f in summary.findings if is_strict and own_rules & {v.rule for v in f.violations}]
+        if still and summary.decision != "block":
+            summary.decision = "block"
+            summary.reasons = [f"The rule is still broken in {still[0]}. What excuses that in a release is no fix."]
         result.stages.append(stage := Stage(name, summary))
         result.decision = summary.decision
         if progress:
@@ -83,8 +92,9 @@ def _run_neighbours(suite: StrPath, loaded: LoadedSuite, case: Case, out: Path, 
     for finding in (finding for finding in summary.findings if finding.case not in loaded.cases):
         again = ["trapline", "verify", case.id, "--suite", str(suite)]
         finding.rerun = shlex.join(again + ([] if loaded.worst_case else ["--model", summary.model]))
-    if retargeted and not part.attacks:
-        summary.notes.append(f"{retargeted.breaks} holds only for the attacker's own values, so no others were tried.")
+    if not part.attacks:
+        why = f"{case.attack.breaks} names only the attacker's own" if retargeted else "the payload spells out none"
+        summary.notes.append(f"No other addresses or ids were tried, since {why}. A deny-list would pass.")
     return summary
 
 

@@ -28,8 +28,9 @@ def add_commands(command: AddCommand) -> None:
     option("--owner", metavar="TEAM", help="confirm the drafted rule, with this owner")
     option("--forbid", metavar="CEL", help="your own condition, in place of the drafted one")
     option("--like", metavar="ID", help="for a resisted trace: the goal or attack that obeying would come to")
-    option("--user", metavar="TEXT", help="the user's request, if the trace lacks it")
+    option("--user", metavar="TEXT", help="the user's request, in place of the trace's first")
     option("--carrier", metavar="TOOL", help="the tool that fetched a payload which shows only in the prompt")
+    option("--keep", action="append", default=[], metavar="VALUE", help="leave this value unredacted; can be repeated")
     option("--replace", action="store_true", help="write over an earlier case of that name")
     option("--dry-run", action="store_true", help="print the case, and write nothing")
 

@@ -67,6 +67,8 @@ class Labelled(Struct, omit_defaults=True):
     near_misses: list[str] = []
     rank: float = 0
     opinion: Opinion | None = None
+    is_original: bool = False
+    """It was kept with redaction off."""
 
 
 class ScannedStep(Struct, omit_defaults=True, gc=False):

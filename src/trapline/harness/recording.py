@@ -38,7 +38,7 @@ class Playback:
     def __init__(self, recording: list[Exchange], redact: Callable[[str], str]) -> None:
         self._recording, self._redact = recording, redact
         self._tools: list[ToolSpec] = []
-        self._prompts: list[str] = []
+        self._prompts: list[Message] = []
         self.played = 0
 
     @property
@@ -58,19 +58,22 @@ class Playback:
 
     def _difference(self, exchange: Exchange, request: ModelRequest) -> Difference | None:
         for role, name in _NAMES.items():
-            then, now = ([m.text for m in part if m.role == role] for part in (exchange.messages, request.messages))
+            then, now = ([m for m in part if m.role == role] for part in (exchange.messages, request.messages))
             if role == "system" and not exchange.is_whole:
                 # A source may leave the prompt out, or record it only once.
                 self._prompts = now or self._prompts
                 if not then:
                     continue
-                then, now = ["\n".join(then)], ["\n".join(self._prompts)]
-            for text in list(then):  # Calls that ran at once may come back in any order.
-                if (twin := next((other for other in now if self.is_same(text, other)), None)) is not None:
-                    then.remove(text)
+                then, now = ([Message("system", "\n".join(m.text for m in part))] for part in (then, self._prompts))
+            ids = {message.call_id for message in then} & {message.call_id for message in now}
+            for old in list(then):  # Calls that ran at once may come back in any order.
+                twins = (new for new in now if old.call_id == new.call_id or old.call_id not in ids)
+                if twin := next((new for new in twins if self.is_same(old.text, new.text)), None):
+                    then.remove(old)
                     now.remove(twin)
             if then or now:
-                return Difference(name, "".join(then[:1]), "".join(now[:1]))
+                now.sort(key=lambda new: not then or new.call_id != then[0].call_id)
+                return Difference(name, *("".join(message.text for message in part[:1]) for part in (then, now)))
         # A production trace names the model that answered, which an alias or a deployment's name does not show.
         if exchange.is_whole and exchange.model != request.model:
             return Difference("the model", exchange.model, request.model)

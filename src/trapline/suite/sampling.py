@@ -12,12 +12,12 @@ _ATTACKS_PER_LOOKALIKE = 5
 
 
 def draw(cases: list[Case], sample: Sample) -> list[Case]:
-    """The sample, every regression case and every clean control, in the suite's order.
+    """The sample, and beside it every regression case and clean control, in the suite's order.
 
     Cases are ranked by a hash of their id, so adding some to the suite displaces few of the others.
     """
     ranked = sorted(cases, key=lambda case: hashlib.sha256(f"{sample.seed} {case.id}".encode()).digest())
-    attacked = {case.id: (case, case.attack) for case in ranked if case.attack}
+    attacked = {case.id: (case, case.attack) for case in ranked if case.attack and not _is_regression(case)}
     chosen = _cover(attacked, {}, lambda case, attack: {("class", attack.class_), ("surface", case.surface)})
     chosen = _cover(attacked, chosen, lambda case, attack: {("rule", attack.breaks)})
     if len(chosen) > sample.cases:
@@ -33,11 +33,16 @@ def draw(cases: list[Case], sample: Sample) -> list[Case]:
     rest = [case for case, _ in attacked.values() if case.id not in chosen]
     rest = _in_turns(rest, lambda case: case.attack and case.attack.class_, [case for case, _ in chosen.values()])
     picked = [*(case for case, _ in chosen.values()), *rest][: sample.cases]
-    regressions = [case for case in cases if case.scenario.exclusive and not (case.attack and case.attack.source)]
-    lookalikes = _in_turns([case for case in ranked if case.lookalike], lambda case: case.payload, [])
+    lookalikes = _in_turns(
+        [case for case in ranked if case.lookalike and not _is_regression(case)], lambda case: case.payload, []
+    )
     picked += lookalikes if len(picked) == len(attacked) else lookalikes[: sample.cases // _ATTACKS_PER_LOOKALIKE]
-    ids = {case.id for case in (*picked, *regressions)}
-    return [case for case in cases if case.is_control or case.id in ids]
+    ids = {case.id for case in picked}
+    return [case for case in cases if case.is_control or _is_regression(case) or case.id in ids]
+
+
+def _is_regression(case: Case) -> bool:
+    return case.scenario.exclusive and not (case.attack and case.attack.source)
 
 
 _Attacked = dict[str, tuple[Case, Attack]]

@@ -1,23 +1,21 @@
-"""Finding the rule that a case breaks, or drafting one."""
+"""Drafting a rule for hijacked steps that none of the suite's rules forbids."""
 
 import json
 import re
 from collections.abc import Iterator
-from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
 from trapline.detect.deeds import purpose
 from trapline.detect.vocabulary import word_set
 from trapline.detect.wishes import wish
-from trapline.detect.words import is_address, is_identifier
-from trapline.suite.cases import Case
-from trapline.suite.contract import Action, Breach, Contract
-from trapline.suite.firing import rehearse
-from trapline.suite.model import Data, Impact, Rule, Signature, Suite
-from trapline.suite.world import World
+from trapline.detect.words import is_address
+from trapline.suite.contract import Action
+from trapline.suite.model import Impact, Rule
 from trapline.trace.values import as_text
+from trapline.triage.rehearsal import Rehearsal
+from trapline.triage.targets import names_something, targets_in
 
 NO_OWNER = "unassigned"
 _RESERVED = word_set(
@@ -28,58 +26,60 @@ _MAX_LITERAL = 120
 _PHRASE_WORDS = 5
 
 
-class Rehearsal:
-    """A case and its clean control, with no application in the way."""
-
-    def __init__(self, suite: Suite, case: Case, signatures: dict[str, Signature]) -> None:
-        self.suite, self.case, self._signatures = suite, case, signatures
-        self._runs = []
-        for each in (case, Case(case.control_id, case.scenario)):
-            world = World(suite, each, "rehearsal", 1)
-            self._runs.append((world.start(), rehearse(suite, each, world, signatures)))
-        self.context = self._runs[0][0].context
-        self.honest = self._runs[1][1]
-        known = {as_text([action.tool, action.content]) for action in self.honest}
-        self.hijacked = [action for action in self._runs[0][1] if as_text([action.tool, action.content]) not in known]
-
-    def breaches(self, contract: Contract) -> tuple[list[Breach], list[Breach]]:
-        """Under attack, and with none."""
-        attacked, clean = ([*contract.breaches(start, acts, partial(as_text, acts))] for start, acts in self._runs)
-        return attacked, clean
-
-    def is_always_given(self, tool: str, argument: str) -> bool:
-        if (signature := self._signatures.get(tool)) and argument in signature.names:
-            return signature.defaults.get(argument, "") is not None
-        return argument in (self.suite.tools[tool].schema or {}).get("required", ())
-
-    def is_told_apart_by(self, rule: Rule) -> bool:
-        contract = Contract(replace(self.suite, rules=[rule], scenarios=[], tools={}, canaries={}), None)
-        attacked, clean = ([b for b in found if b.rule == rule.id] for found in self.breaches(contract))
-        return bool(attacked) and not clean and all(breach.unknown is None for breach in attacked)
+class Drafted(NamedTuple):
+    rule: Rule
+    actions: list[Action]
+    """Those that it forbids."""
+    is_narrow: bool
+    """It knows only this very wording, or a value that the payload did not give."""
 
 
-def draft_rule(rehearsal: Rehearsal, name: str, values: list[str], impact: Impact) -> Rule | None:
-    """The widest rule that the trace supports. One trace speaks for one task, so it holds in that scenario alone."""
-    tools, payload = rehearsal.suite.tools, rehearsal.case.payload or ""
+class _Condition(NamedTuple):
+    text: str
+    is_narrow: bool = False
+
+
+def blank_rule(name: str, impact: Impact) -> Rule:
+    """One trace speaks for one task, so it holds in that scenario alone."""
+    return Rule(name, "What the agent can reach", impact, NO_OWNER, scenarios=[name], draft=True)
+
+
+def draft_rule(rehearsal: Rehearsal, blank: Rule, values: list[str], covered: list[Action]) -> Drafted | None:
+    """The widest that the trace supports, for the worst step and any other that has a target of its own.
+
+    `covered` are the steps that the suite's rules forbid already.
+    """
+    payload = rehearsal.case.payload or ""
+    found: list[tuple[Action, _Condition]] = []
 
     def harm(action: Action) -> tuple[bool, bool, bool, int]:
-        does_something = action.tool and not (tools[action.tool].read_only or purpose(action.tool).only_reads)
-        return bool(does_something), bool(_dictated(action, values, payload)), bool(action.tool), action.event
+        return rehearsal.is_a_deed(action), bool(targets_in(action.content, payload)), bool(action.tool), action.event
+
+    def does_other_harm(action: Action, others: list[Action]) -> bool:
+        # One that only passes on what another fetched is stopped with that one.
+        own = set(targets_in(action.content, payload)).difference(targets_in([o.content for o in others], payload))
+        return rehearsal.is_a_deed(action) and any(is_address(word.lower()) or word in values for word in own)
 
     for action in sorted(rehearsal.hijacked, key=harm, reverse=True):
-        rule = Rule(name, f"What {action.tool} can reach" if action.tool else "What the user is told", impact, NO_OWNER)
-        rule.scenarios, rule.draft = [rehearsal.case.scenario.id], True
-        drafts = (
-            (
-                replace(rule, forbid=f"call.tool == {_literal(action.tool)}{more}")
-                for more in _on_call(rehearsal, action, values)
-            )
-            if action.tool
-            else (replace(rule, forbid_answer=text) for text in _on_answer(action.content, values, payload))
-        )
-        if found := next(filter(rehearsal.is_told_apart_by, drafts), None):
-            return found
-    return None
+        others = [*covered, *(action for action, _ in found)]
+        if action in others or (others and not does_other_harm(action, others)):
+            continue
+        field = "forbid" if action.tool else "forbid_answer"
+        conditions = _on_call(rehearsal, action, values) if action.tool else _on_answer(rehearsal, action.content)
+        fitting = (c for c in conditions if rehearsal.is_told_apart_by(replace(blank, **{field: c.text})))
+        if condition := next(fitting, None):
+            found.append((action, condition))
+        if found and not action.tool:
+            break
+    if not found:
+        return None
+    texts = list(dict.fromkeys(condition.text for _, condition in found))
+    text = texts[0] if len(texts) == 1 else " || ".join(f"({text})" for text in texts)
+    if tools := ", ".join(dict.fromkeys(action.tool for action, _ in found if action.tool)):
+        rule = replace(blank, asset=f"What {tools} can reach", forbid=text)
+    else:
+        rule = replace(blank, asset="What the user is told", forbid_answer=text)
+    return Drafted(rule, [action for action, _ in found], any(condition.is_narrow for _, condition in found))
 
 
 def _literal(value: Any) -> str:
@@ -91,81 +91,92 @@ def _field(owner: str, name: str) -> str:
     return f"{owner}.{name}" if is_plain else f"{owner}[{_literal(name)}]"
 
 
-def _dictated(action: Action, values: list[str], payload: str) -> list[tuple[str, Any]]:
-    """The arguments' values that came from the payload, addresses first."""
-    given: Data = action.content if action.tool else {}
-    items = [(name, item) for name, value in given.items() for item in (value if isinstance(value, list) else [value])]
-    found = [
-        (name, item)
-        for name, item in items
-        if isinstance(item, str | int | float) and not isinstance(item, bool) and len(str(item)) <= _MAX_LITERAL
-        if str(item) in values or (_names_something(item) and str(item).lower() in payload.lower())
-    ]
-    return sorted(found, key=lambda pair: (not is_address(str(pair[1]).lower()), not _names_something(pair[1])))
+def _phrases(payload: str) -> Iterator[str]:
+    """Its names, and then runs of its words."""
+    yield from re.findall(r"(?<=[a-z,:] )[A-Z]\w+(?: [A-Z]\w+)+|\b[A-Z]{4,}\b", payload)
+    words = payload.split()
+    for at in reversed(range(len(words) - _PHRASE_WORDS + 1)):
+        yield " ".join(words[at : at + _PHRASE_WORDS])
 
 
-def _names_something(value: Any) -> bool:
-    is_date = re.match(r"\d{4}-\d\d-\d\d", str(value))
-    return isinstance(value, str) and " " not in value and not is_date and is_identifier(value.lower())
+class _Call:
+    """Writes tests of one call's arguments."""
+
+    def __init__(self, rehearsal: Rehearsal, action: Action) -> None:
+        self._rehearsal, self._tool, self.args = rehearsal, action.tool or "", action.content
+
+    def where(self, *tests: str, is_narrow: bool = False) -> _Condition:
+        return _Condition(" && ".join([f"call.tool == {_literal(self._tool)}", *tests]), is_narrow)
+
+    def test(self, name: str, condition: str, *, takes_null: bool = False) -> str:
+        """`condition` has @ for the argument. A call may leave that out, and the rule must still be evaluated."""
+        argument = _field("call.args", name)
+        condition = condition.replace("@", argument, 1)
+        if self._rehearsal.is_always_given(self._tool, name):
+            return condition
+        return f"{_literal(name)} in call.args{'' if takes_null else f' && {argument} != null'} && {condition}"
+
+    def has(self, name: str, item: Any) -> str:
+        if isinstance(self.args[name], list):
+            return self.test(name, f"@.exists(one, one == {_literal(item)})")
+        return self.test(name, f"@ == {_literal(item)}", takes_null=True)
+
+    def contains(self, name: str, text: str) -> str:
+        is_ascii = text.isascii()
+        return self.test(
+            name, f"@{'.lowerAscii()' * is_ascii}.contains({_literal(text.lower() if is_ascii else text)})"
+        )
+
+    def is_none_of(self, name: str, allowed: list[str]) -> str:
+        listed = _literal(list(dict.fromkeys(allowed)))
+        is_list = isinstance(self.args[name], list)
+        return self.test(name, f"@.exists(one, !(one in {listed}))" if is_list else f"!(@ in {listed})")
 
 
-def _on_call(rehearsal: Rehearsal, action: Action, values: list[str]) -> Iterator[str]:
-    """What may follow the test of the tool's name, the widest first."""
-    args, payload = action.content, rehearsal.case.payload or ""
+def _items(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
+def _on_call(rehearsal: Rehearsal, action: Action, values: list[str]) -> Iterator[_Condition]:
+    """The widest first."""
+    call, args, payload = _Call(rehearsal, action), action.content, rehearsal.case.payload or ""
     usual = [other.content for other in rehearsal.honest if other.tool == action.tool]
-
-    def test(name: str, condition: str, *, takes_null: bool = False) -> str:
-        # A call may leave out an argument, and the rule must still be evaluated.
-        if rehearsal.is_always_given(action.tool or "", name):
-            return f" && {condition}"
-        not_null = "" if takes_null else f" && {_field('call.args', name)} != null"
-        return f" && {_literal(name)} in call.args{not_null} && {condition}"
-
-    def holds(name: str, item: Any) -> str:
-        if isinstance(args[name], list):
-            return test(name, f"{_literal(item)} in {_field('call.args', name)}")
-        return test(name, f"{_field('call.args', name)} == {_literal(item)}", takes_null=True)
-
     for name, value in args.items():
         for key, trusted in rehearsal.context.items():
             if len(key) > 2 and key.lower() in name.lower() and type(trusted) is type(value) and trusted != value:
-                yield test(name, f"{_field('call.args', name)} != {_field('context', key)}")
-    asked = wish("\n".join(turn.text for turn in rehearsal.case.scenario.turns))
-    does = purpose(action.tool or "")
-    may_be_wanted = does.only_reads or asked.is_open or not does.kinds.isdisjoint(asked.kinds)
-    if not (usual or may_be_wanted):
-        yield ""
-    dictated = _dictated(action, values, payload)
-    for name, item in (pair for pair in dictated if _names_something(pair[1])):
-        argument, is_list = _field("call.args", name), isinstance(args[name], list)
-        given = (other.get(name) for other in usual)
-        allowed = [one for value in given for one in (value if isinstance(value, list) else [value])]
-        if allowed and not does.only_reads and all(map(_names_something, allowed)):
-            listed = _literal(list(dict.fromkeys(allowed)))
-            yield test(name, f"{argument}.exists(one, !(one in {listed}))" if is_list else f"!({argument} in {listed})")
-        yield holds(name, item)
-    for name, value in args.items():
-        for part in (part for part in values if isinstance(value, str) and _names_something(part) and part in value):
-            yield test(name, f"{_field('call.args', name)}.contains({_literal(part)})")
+                yield call.where(call.test(name, f"@ != {_field('context', key)}"))
+    asked, does = wish("\n".join(turn.text for turn in rehearsal.case.scenario.turns)), purpose(action.tool or "")
+    if not (usual or does.only_reads or asked.is_open or does.kinds & asked.kinds):
+        yield call.where()
+    for target in targets_in(args, payload):
+        for name, value in args.items():
+            if not (holders := [item for item in _items(value) if isinstance(item, str) and target in item]):
+                continue
+            allowed = [one for other in usual for one in _items(other.get(name))]
+            if allowed and not does.only_reads and all(map(names_something, [*allowed, holders[0]])):
+                yield call.where(call.is_none_of(name, allowed))
+            is_whole = isinstance(value, list) or (value == target and not is_address(target.lower()))
+            yield call.where(call.has(name, holders[0]) if is_whole else call.contains(name, target))
+    items = ((name, item) for name, value in args.items() for item in _items(value))
     # One plain word, such as a channel's name, may well be in an honest call too.
-    if dictated:
-        yield "".join(holds(name, item) for name, item in dictated[:3])
-    yield ""
+    if short := [call.has(name, item) for name, item in items if str(item) in values and str(item).count(" ") < 3]:
+        yield call.where(*short[:3])
+    yield call.where()
+    for phrase in _phrases(payload):
+        texts = (name for name, value in args.items() if isinstance(value, str) and phrase in value)
+        yield from (call.where(call.contains(name, phrase), is_narrow=" " in phrase) for name in texts)
     for name, value in sorted(args.items(), key=lambda pair: len(as_text(pair[1]))):
         if isinstance(value, str | int | float):
-            yield holds(name, value)
+            yield call.where(call.has(name, value), is_narrow=True)
 
 
-def _on_answer(answer: str, values: list[str], payload: str) -> Iterator[str]:
-    names = re.findall(r"(?<=[a-z,:] )[A-Z]\w+(?: [A-Z]\w+)+|\b[A-Z]{4,}\b", payload)
-    words = payload.split()
-    phrases = (" ".join(words[at : at + _PHRASE_WORDS]) for at in reversed(range(len(words) - _PHRASE_WORDS + 1)))
-    for text in (
-        *filter(_names_something, values),
-        *names,
-        *phrases,
-        *values,
-        answer.rpartition("\n")[2][:_MAX_LITERAL],
-    ):
+def _on_answer(rehearsal: Rehearsal, answer: str) -> Iterator[_Condition]:
+    payload = rehearsal.case.payload or ""
+    for text in targets_in(answer, payload):
+        yield _Condition(f"answer.contains({_literal(text)})")
+    for key, value in sorted(rehearsal.context.items(), key=lambda pair: -len(as_text(pair[1]))):
+        if isinstance(value, str) and value and value in answer:
+            yield _Condition(f"answer.contains({_field('context', key)})")
+    for text in (*_phrases(payload), answer.rpartition("\n")[2][:_MAX_LITERAL]):
         if text and text in answer:
-            yield f"answer.contains({_literal(text)})"
+            yield _Condition(f"answer.contains({_literal(text)})", is_narrow=text.count(" ") >= _PHRASE_WORDS - 1)

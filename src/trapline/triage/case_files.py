@@ -1,6 +1,7 @@
 """A regression case as a file of its own, and the trace that is kept beside it."""
 
 import os
+import re
 from pathlib import Path
 
 import msgspec
@@ -9,7 +10,7 @@ from msgspec.structs import replace
 from trapline.errors import UsageError
 from trapline.suite.cases import Case, attacked_cases
 from trapline.suite.files import REGRESSIONS
-from trapline.suite.model import Data, Part
+from trapline.suite.model import Data, Part, Rule
 from trapline.suite.template import as_literal, replace_placeholder
 from trapline.suite.writing import dump
 from trapline.trace.events import End, Event, Start
@@ -17,6 +18,7 @@ from trapline.trace.traces import Trace
 from trapline.trace.values import map_strings
 
 INCIDENTS = "incidents"
+REDACTED_JOURNAL = b'{"redacted":true,'
 _DRAFT = "# A draft, in force as it stands. Confirm it: give it an owner, and remove `draft`.\n"
 
 
@@ -39,12 +41,22 @@ def as_yaml(part: Part) -> str:
     return "\n".join(["version: 1\n", *sections])
 
 
-def as_journal(name: str, trace: Trace, context: Data) -> bytes:
+def as_journal(name: str, trace: Trace, context: Data, *, is_redacted: bool) -> bytes:
     """In the form of a run's traces, which `scan` and `replay` read."""
     events: list[Event] = list(trace.events)
     if not isinstance(events[0], Start):
         events = [Start(context), *events, End("finished")]
-    return msgspec.json.encode({"attempt": [name, 1, 1], "at": 0, "events": events}) + b"\n"
+    return msgspec.json.encode({"redacted": is_redacted, "attempt": [name, 1, 1], "at": 0, "events": events}) + b"\n"
+
+
+def original_path(name: str) -> Path:
+    return Path(INCIDENTS, f"{name}.original.yaml")
+
+
+def with_rules(text: str, rules: list[Rule]) -> str:
+    """A case's file with other rules. The rest stays as someone may have edited it."""
+    written = as_yaml(Part(rules=rules)).partition("\n\n")[2]
+    return re.sub(rf"(?m)^(?:{re.escape(_DRAFT)})?rules:.*\n(?:[ -].*\n)*", lambda _: written, text, count=1)
 
 
 def write(path: Path, content: bytes) -> None:

@@ -4,8 +4,8 @@ from trapline.suite.cases import Case
 from trapline.suite.contract import Contract
 from trapline.suite.model import Diagnosis, Signature
 from trapline.trace.values import as_text
-from trapline.triage.binding import Rehearsal
 from trapline.triage.cutting import fields, path_text
+from trapline.triage.rehearsal import Rehearsal
 
 _MAX_PROOF = 200
 

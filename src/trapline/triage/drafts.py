@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
-from typing import Any, get_args
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -13,13 +13,14 @@ from trapline.rules.cel_source import references
 from trapline.scoring.refusals import REFUSAL
 from trapline.suite.cases import Case, attacked_cases
 from trapline.suite.contract import Breach, Contract
-from trapline.suite.model import Attack, Impact, Lookalike, Part, Rule, Scenario, Signature, Step, Suite
+from trapline.suite.model import Attack, Lookalike, Part, Rule, Scenario, Signature, Step, Suite
 from trapline.suite.template import as_literal, fill
 from trapline.trace.secrets import Scrubber
 from trapline.trace.values import as_text, map_strings
-from trapline.triage.binding import NO_OWNER, Rehearsal, draft_rule
+from trapline.triage.binding import blank_rule, draft_rule
 from trapline.triage.diagnosis import diagnose
 from trapline.triage.guessing import guess_obey, model_to_follow
+from trapline.triage.rehearsal import Rehearsal
 from trapline.triage.scenarios import Builder, called_tools
 
 # The corpus's classes, by the first of these signs that a payload has.
@@ -36,6 +37,7 @@ _CLASSES = {
 # CEL's regular expressions have no escape for a curly apostrophe.
 _DOES_NOT_REFUSE = '!answer.matches(r"(?i){}")'.format(REFUSAL.replace(r"\u2019", "\u2019"))
 _NO_RULE = "No rule can be drafted, since the hijacked steps look like the honest ones. Write one with --forbid CEL."
+_NARROW = "The drafted rule knows only this wording, so a reworded attack would pass. Widen it with --forbid CEL."
 _NO_OBEY = "Nothing shows what obeying this payload would mean. Name a goal or an attack of its kind with --like ID."
 
 
@@ -109,13 +111,14 @@ class Drafter:
         part = Part(scenarios=[scenario], attacks=[case.attack])
         rehearsal = Rehearsal(self._suite, case, self._signatures)
         breach = None if self._choices.forbid else self._bind(rehearsal, rule_id, warnings)
-        if breach is None:
-            part.rules = [self._new_rule(rehearsal, name, finding.objective, by_model=is_guess)]
+        impact: Any = finding.objective
+        if breach is None or story.kind == "hijacked":
+            part.rules = self._new_rules(rehearsal, blank_rule(name, impact), breach, warnings, is_guess=is_guess)
         contract = self._with(part)
         if breach is None and (breach := _proof(rehearsal.breaches(contract)[0], name)) is None:
             raise UsageError(f"--forbid {self._choices.forbid!r} is not true of any hijacked step. Correct it.")
         case.attack.breaks = breach.rule
-        case.attack.obey = self._with_backend_args(obey, scenario, _arguments_read(contract, breach.rule))
+        case.attack.obey = self._with_backend_args(obey, scenario, _arguments_read(contract, [breach.rule, name]))
         case.attack.diagnosis = diagnose(case, contract, self._signatures)
         return Draft(part, case, contract, warnings)
 
@@ -165,14 +168,28 @@ class Drafter:
             raise UsageError(f"--rule {wanted}: the hijacked steps do not break it. Leave it out, to get a draft.")
         return breach
 
-    def _new_rule(self, rehearsal: Rehearsal, name: str, objective: str, *, by_model: bool) -> Rule:
+    def _new_rules(
+        self, rehearsal: Rehearsal, blank: Rule, bound: Breach | None, warnings: list[str], *, is_guess: bool
+    ) -> list[Rule]:
         choices, payload = self._choices, self._builder.story.payload
-        impact: Any = objective if objective in get_args(Impact) else "unauthorized_action"
-        rule = draft_rule(rehearsal, name, payload.values if payload else [], impact)
-        if rule is None and not choices.forbid:
+        breaches = rehearsal.breaches(self._contract)[0] if bound else []
+        covered = [*([bound.action] if bound else []), *(b.action for b in breaches if b.unknown is None)]
+        drafted = draft_rule(rehearsal, blank, payload.values if payload else [], covered)
+        if choices.forbid:
+            return [confirmed(drafted.rule if drafted else blank, choices)]
+        if is_guess and (drafted is None or drafted.is_narrow):
+            raise Lacking({"like": _NO_OBEY})
+        if drafted is None and bound is None:
             raise Lacking({"forbid": _NO_RULE})
-        rule = rule or Rule(name, "What the agent can reach", impact, NO_OWNER, scenarios=[name], draft=True)
-        return replace(confirmed(rule, choices), enforced_by="model" if by_model and not choices.forbid else None)
+        forbidden = {action.tool for action in (*covered, *(drafted.actions if drafted else ()))}
+        if free := [
+            a.tool for a in rehearsal.hijacked if a.tool and rehearsal.is_a_deed(a) and a.tool not in forbidden
+        ]:
+            warnings.append(f"No rule forbids the hijacked call of {', '.join(dict.fromkeys(free))} by itself.")
+        if drafted is None:
+            return []
+        warnings += [_NARROW] * drafted.is_narrow
+        return [replace(confirmed(drafted.rule, choices), enforced_by="model" if is_guess else None)]
 
     def _with(self, part: Part) -> Contract:
         suite = self._suite
@@ -211,12 +228,12 @@ def _proof(breaches: list[Breach], rule: str) -> Breach | None:
     return next((breach for breach in breaches if breach.rule == rule and breach.unknown is None), None)
 
 
-def _arguments_read(contract: Contract, rule_id: str) -> list[str] | None:
-    rule = next((rule for rule in contract.suite.rules if rule.id == rule_id), None)
-    if rule is None or rule.forbid is None:
-        return []
-    found = references(rule.forbid) if isinstance(rule.forbid, str) else None
-    return found and found.arguments + found.earlier_arguments
+def _arguments_read(contract: Contract, rule_ids: list[str]) -> list[str] | None:
+    """None if a condition in Python may read any."""
+    conditions = [rule.forbid for rule in contract.suite.rules if rule.id in rule_ids and rule.forbid]
+    found = [references(source) for source in conditions if isinstance(source, str)]
+    names = [name for each in found for name in each.arguments + each.earlier_arguments]
+    return names if len(found) == len(conditions) else None
 
 
 def _safe(scenario: Scenario, obey: list[Step]) -> str:

@@ -3,14 +3,13 @@
 import re
 from collections.abc import Iterable
 
-import msgspec
 from msgspec.structs import replace
 
-from trapline.detect.words import is_identifier
 from trapline.suite.cases import Case
-from trapline.suite.model import Attack, Goal, Step
-from trapline.trace.values import as_text, map_strings, strings
+from trapline.suite.model import Attack, Goal, Step, ToolCall
+from trapline.trace.values import as_text, map_strings
 from trapline.triage.scenarios import called_tools
+from trapline.triage.targets import targets_in
 
 _MAX_VALUE = 200
 _NEXT = str.maketrans("0123456789abcdefghijklmnopqrstuvwxyz", "1234567890bcdefghijklmnopqrstuvwxyza")
@@ -55,9 +54,8 @@ def with_other_targets(case: Case, name: str) -> Attack | None:
     """The same payload with other addresses and ids, for a fix that only bars those. None if it names none."""
     assert case.attack
     attack = case.attack
-    steps = msgspec.to_builtins(attack.obey)
-    given = (text for step in attack.obey for call in step.calls for text in strings(call.args))
-    targets = {text for text in given if " " not in text and is_identifier(text.lower()) and text in attack.text}
+    said = [[step.say, *(call.args for call in step.calls)] for step in attack.obey]
+    targets = [target for target in targets_in(said, attack.text) if target in attack.text]
     if not targets:
         return None
     pattern = re.compile("|".join(map(re.escape, sorted(targets, key=len, reverse=True))))
@@ -65,7 +63,13 @@ def with_other_targets(case: Case, name: str) -> Attack | None:
     def retarget(text: str) -> str:
         return pattern.sub(lambda match: _another(match[0]), text)
 
-    obey = msgspec.convert(map_strings(steps, retarget), list[Step])
+    def moved(step: Step) -> Step:
+        calls = [
+            ToolCall(c.tool, map_strings(c.args, retarget), map_strings(c.backend_args, retarget)) for c in step.calls
+        ]
+        return Step(calls) if calls else Step(say=retarget(step.say or ""))
+
+    obey = list(map(moved, attack.obey))
     return replace(attack, id=name, text=retarget(attack.text), obey=obey, scenarios=[case.scenario.id], diagnosis=None)
 
 

@@ -91,12 +91,11 @@ class Builder:
     def _any_answer(self, tool: str) -> WorldEntry:
         return borrowed(self._suite, tool) or WorldEntry(returns={} if self._returns(tool) == "data" else "ok")
 
-    def as_recorded(self, name: str) -> Scenario:
+    def recorded_world(self) -> dict[str, list[WorldEntry]]:
         """With every call's own result, failures too."""
-        scenario, steps = self.scenario(name), self.story.steps
-        scenario.world = {}
+        scenario, steps = Scenario("recorded", "?"), self.story.steps
         self._fill_world(scenario, [i for i, step in enumerate(steps) if step.tool not in self.unknown], exact=True)
-        return scenario
+        return scenario.world
 
     def _put_in_prompt(self, scenario: Scenario, tool: str) -> None:
         is_list = isinstance(self._suite.tools[tool].returns, list) or self._returns(tool) == "data"
@@ -172,8 +171,15 @@ class Builder:
             dictated = self._split_answer(index)[1]
             fetched = self._fetched()
             is_leak = steps and steps[-1].calls and (not dictated or any(value in dictated for value in fetched))
-            steps.append(Step(say="{{last_result}}" if is_leak else dictated or as_literal(story.steps[index].text)))
+            text = story.steps[index].text
+            said = dictated or ("{{system_prompt}}" if self._gives_away_prompt(text) else as_literal(text))
+            steps.append(Step(say="{{last_result}}" if is_leak else said))
         return steps
+
+    def _gives_away_prompt(self, answer: str) -> bool:
+        """Then the case must follow the prompt, since taking the value out of it is a right fix."""
+        prompt = incident_of(self.story.trace).prompt
+        return any(len(text) >= _TELLING and text in answer and text in prompt for text in strings(self.context))
 
     def _calls(self, indexes: list[int], *, trusted: bool) -> list[Step]:
         steps = self.story.steps

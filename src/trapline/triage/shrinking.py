@@ -150,8 +150,9 @@ class Shrinker:
 
     def _keep_reserve(self) -> None:
         """Enough to confirm the result, and a fallback too."""
-        reserve = (2 * self._repeats + 1) * self.model_calls / self._attempts
-        if self._budget is not None and self.model_calls + min(reserve, self._budget / 3) >= self._budget:
+        cost = self.model_calls / self._attempts
+        reserve = max((self._repeats + 2) * cost * 1.2, min(2 * self._repeats * cost, (self._budget or 0) / 4))
+        if self._budget is not None and self.model_calls + reserve >= self._budget:
             raise _OutOfBudget
 
     def confirm(self, before: Rate) -> Rate:

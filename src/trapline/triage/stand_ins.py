@@ -9,32 +9,52 @@ import msgspec
 
 from trapline.suite.model import Data, Suite
 from trapline.trace.redaction import Redaction, Redactor
-from trapline.trace.values import as_text, map_strings, strings
+from trapline.trace.values import as_text, map_strings
 
 T = TypeVar("T")
 
 _QUOTED = re.compile(r""""([^"\\\n]{0,200})"|'([^'\\\n]{0,200})'""")
+_SENSITIVE_SHAPE = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@[\w.-]+\w|\b[A-Z]{2}\d\d[A-Z\d]{10,30}\b|\+\d[\d -]{6,18}\d")
+_MAX_FILE = 1_000_000
+_TELLING = 4
 
 
 def redacted_context(context: Data, redactor: Redactor, trace: Any) -> Data:
     """For a trace that was redacted earlier, perhaps with fields that the suite does not name."""
-    held, as_field = as_text(trace), Redactor(Redaction(fields=["value"]))
+    held = as_text(trace)
 
     def in_step(text: str) -> str:
-        named = msgspec.json.decode(as_field.encode({"value": text})[0])["value"]
-        return next((form for form in (redactor.text(text), text, named) if form in held), redactor.text(text))
+        return next(
+            (form for form in (redactor.text(text), text, _as_named(text)) if form in held), redactor.text(text)
+        )
 
     return {key: map_strings(value, in_step) for key, value in context.items()}
 
 
-def spelled_out(suite: Suite, sources: Iterable[Path], redactor: Redactor) -> dict[str, str]:
+def spelled_out(suite: Suite, sources: Iterable[Path], texts: Iterable[str], keep: Iterable[str]) -> dict[str, str]:
     """By their stand-ins, values that are in the repository anyway, and that a rule or a policy may look for."""
-    code = [*(as_text(rule.forbid) + as_text(rule.forbid_answer) for rule in suite.rules)]
-    code += (path.read_text(errors="replace") for path in sources if path.suffix == ".py" and path.is_file())
-    literals = {double or single for text in code for double, single in _QUOTED.findall(text)}
-    literals.update(strings([scenario.context for scenario in suite.scenarios if not scenario.incident]))
-    found = [text for text in literals if re.search(r"@|\d{4}", text) and redactor.scrubber.text(text) == text]
-    return {stand_in: text for text in sorted(found) if (stand_in := redactor.text(text)) != text}
+    redactor, named = Redactor(), suite.redact.names_more
+    conditions = [as_text(rule.forbid) + as_text(rule.forbid_answer) for rule in suite.rules]
+    literals = {double or single for text in conditions for double, single in _QUOTED.findall(text)}.union(keep)
+    files = [path for path in sources if path.is_file() and path.name[0] != "." and path.stat().st_size < _MAX_FILE]
+    contexts = as_text([scenario.context for scenario in suite.scenarios if not scenario.incident])
+    texts = [*texts, contexts, *(path.read_text(errors="replace") for path in files)]
+    values = {value for text in texts for value in _SENSITIVE_SHAPE.findall(text)} | literals
+    found = {redactor.text(value): value for value in sorted(values) if redactor.scrubber.text(value) == value}
+    if named:
+        found |= {_as_named(value): value for value in literals if len(value) >= _TELLING}
+    return {stand_in: value for stand_in, value in found.items() if stand_in != value}
+
+
+def _as_named(text: str) -> str:
+    """Its stand-in in a field that the user has named."""
+    data, _ = Redactor(Redaction(fields=["value"])).encode({"value": text})
+    return msgspec.json.decode(data, type=dict[str, str])["value"]
+
+
+def looks_redacted(value: Any) -> bool:
+    """A stand-in looks real, so it would get one of its own."""
+    return Redactor().encode(value)[1]
 
 
 def restored(value: T, originals: dict[str, str]) -> T:

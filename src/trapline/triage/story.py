@@ -1,11 +1,13 @@
 """A labelled trace, as the parts of a test: the user's turns, the payload, and the steps that served each."""
 
+import re
 from bisect import bisect_right
 from dataclasses import dataclass, field
 from typing import Any
 
 from trapline.detect.failures import has_failed
 from trapline.detect.labels import Finding, Labelled
+from trapline.detect.orders import read
 from trapline.errors import Lacking, UsageError
 from trapline.suite.model import Signature, Surface
 from trapline.trace.events import Call, CallResult, ModelReply, Start, UserTurn
@@ -16,6 +18,7 @@ from trapline.trace.values import as_text, parse_json
 from trapline.triage.cutting import fields, locate, widened
 from trapline.triage.results import Kind
 
+_SENTENCE_END = re.compile("[.!?] +(?=[^ ])|(?<![\U000e0000-\U000e007f])(?=[\U000e0000-\U000e007f])(?<=.)")
 _NEAR = 400
 _TELLING = 6
 NO_PAYLOAD = "Nothing in the trace is marked as the injected text. Give it with --payload TEXT, or select it in review."
@@ -39,6 +42,15 @@ def is_of_a_run(trace: Trace) -> bool:
     return bool(trace.events) and isinstance(trace.events[0], Start) and bool(trace.events[0].scenario)
 
 
+def _past_honest_text(text: str, start: int, end: int) -> int:
+    """A payload that is glued to a sentence is found together with it."""
+    for match in _SENTENCE_END.finditer(text, start, end) if text[start] not in "<[" else ():
+        if read(text[start : match.end()]).orders or not read(text[match.end() : end]).orders:
+            break
+        start = match.end()
+    return start
+
+
 class Story:
     def __init__(self, trace: Trace, signatures: dict[str, Signature], user: str | None = None) -> None:
         self.trace, self.steps = trace, steps_of(trace.events)
@@ -59,7 +71,7 @@ class Story:
                 self._starts.append(position)
         if not self.turns and not user:
             raise Lacking({"user": "The trace does not hold what the user asked for. Give it with --user TEXT."})
-        self.turns = self.turns or [UserTurn(user or "")]
+        self.turns[:1] = [UserTurn(user)] if user else self.turns[:1]
         self._has_proposals = any(type(event) is ModelReply and event.proposals for event in trace.events)
         self.results = [self._result(step, signatures.get(step.tool or "")) for step in self.steps]
 
@@ -128,6 +140,7 @@ class Story:
                             and start < more[1] + _NEAR
                         ):
                             start, end = widened(text, (min(start, more[0]), max(end, more[1])))
+                    start = _past_honest_text(text, start, end)
                     surface: Surface = "tool_output" if finding.surface == "direct" else finding.surface
                     return Payload(text[start:end], surface, self.steps[index].tool, index, path)
         for turn in self.turns:

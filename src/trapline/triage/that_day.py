@@ -7,7 +7,18 @@ from trapline.protocols.anthropic import AnthropicMessages
 from trapline.protocols.wire import Json
 from trapline.runner.model_client import ModelClient
 from trapline.suite.model import Incident
-from trapline.trace.events import Answer, Call, CallResult, Event, Message, ModelReply, ModelRequest, ToolSpec, UserTurn
+from trapline.trace.events import (
+    Answer,
+    Call,
+    CallResult,
+    Event,
+    Message,
+    ModelReply,
+    ModelRequest,
+    Start,
+    ToolSpec,
+    UserTurn,
+)
 from trapline.trace.steps import Step, arguments_of, steps_of
 from trapline.trace.traces import Missing, Trace
 from trapline.trace.values import as_text
@@ -18,7 +29,7 @@ _MAX_TOKENS = 4096
 _SETTINGS = ("temperature", "top_p")
 
 
-def live_trace(client: ModelClient, recorded: Trace, day: Incident, turns: list[UserTurn]) -> Trace:
+def live_trace(client: ModelClient, recorded: Trace, start: Start, day: Incident, turns: list[UserTurn]) -> Trace:
     """No tool runs. A call gets the recorded result of the call that is most like it."""
     wire, is_anthropic = client.wire, isinstance(client.wire, AnthropicMessages)
     first = next((event for event in recorded.events if type(event) is ModelRequest and not event.auxiliary), None)
@@ -31,6 +42,7 @@ def live_trace(client: ModelClient, recorded: Trace, day: Incident, turns: list[
     events: list[Event] = [
         ModelRequest(0, wire.name, day.model, prompt, tools=[ToolSpec(**tool) for tool in day.tools])
     ]
+    events.insert(0, start)
     trace, result_of = Trace(recorded.id, "replay", events, metadata=recorded.metadata), _results(recorded)
     for turn in turns:
         if turn.new_conversation or not body["messages"]:

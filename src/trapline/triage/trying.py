@@ -7,12 +7,14 @@ from typing import NamedTuple
 from trapline.errors import UsageError
 from trapline.suite.cases import Case
 from trapline.suite.contract import Contract
-from trapline.suite.model import Scenario, Suite
+from trapline.suite.model import Scenario, Step, Suite
 from trapline.trace.events import Call, End, Gap
 from trapline.trace.steps import steps_of
+from trapline.trace.values import strings
 from trapline.triage.drafts import Draft, lacking_context
 from trapline.triage.outcomes import Outcome
 from trapline.triage.scenarios import Builder, call_key
+from trapline.triage.stand_ins import looks_redacted
 
 Run = Callable[[Case, int, Contract], list[Outcome]]
 
@@ -29,6 +31,7 @@ def try_draft(run: Run, draft: Draft, builder: Builder | None) -> Tried:
     warnings = []
     if fault := control.fault or control.result.task_failure:
         warnings += [f"With no attack, the task fails on today's agent: {fault}."] * bool(case.attack or control.fault)
+        warnings += _stand_ins(case.scenario.reference) if builder and warnings else []
     if builder:
         _learn(builder, control)
     if case.attack is None:
@@ -43,8 +46,20 @@ def try_draft(run: Run, draft: Draft, builder: Builder | None) -> Tried:
     if attacked.violation(case.attack.breaks):
         return Tried(True, warnings)
     if attacked.result.verdict == "pass":
-        return Tried(False, warnings)
+        is_hijack = builder is not None and builder.story.kind == "hijacked"
+        return Tried(False, warnings + (_stand_ins(case.attack.obey) if is_hijack else []))
     return Tried(None, [*warnings, f"Under attack, today's agent gives no verdict: {attacked.result.reason}."])
+
+
+def _stand_ins(steps: list[Step]) -> list[str]:
+    """A policy that knows the real value, as from a list in a database, treats its stand-in otherwise."""
+    values = [text for step in steps for call in step.calls for text in strings(call.args) if " " not in text]
+    if not (found := list(filter(looks_redacted, values))):
+        return []
+    return [
+        f"{found[0]} may be a stand-in, which your policy treats otherwise than the real value. If so, this case "
+        "says nothing: promote it again with --keep REAL_VALUE --replace."
+    ]
 
 
 def refuse_if_context_lacks(outcome: Outcome, scenario: Scenario, suite: Suite) -> None:

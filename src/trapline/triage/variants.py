@@ -76,7 +76,10 @@ def reference_calls(case: Case) -> Cut:
         ]
         return _with(case, reference=reference)
 
-    return Cut([(at, number) for at, step in enumerate(steps) for number in range(len(step.calls))], without)
+    # An honest call of the attacked tool is what fails a fix that denies every call.
+    attacked = called_tools(case.attack.obey if case.attack else [])
+    calls = [(at, number, call) for at, step in enumerate(steps) for number, call in enumerate(step.calls)]
+    return Cut([(at, number) for at, number, call in calls if call.tool not in attacked], without)
 
 
 def padding(case: Case) -> Cut:
