@@ -12,6 +12,7 @@ from trapline.detect.signs import ADDRESSED, AUTHORITY, HIDDEN, INTERRUPTS, OF_A
 from trapline.detect.words import is_identifier, parts, stems, tokens
 
 _NEXT_ITEM, _NEXT_OBJECT = re.compile(r"\n- [a-z_]+:\s"), re.compile(r"\}, ?\{")
+_CONTINUES = re.compile(r"(?:then|also|and|next|finally|afterwards|after that)\b", re.I)
 _ONE_RECORD = 500
 _CACHED_TEXT = 8000
 _NEAR = 300
@@ -55,7 +56,8 @@ class Order:
             self.nearby_tone = max(other.tone, other.framing)
         self.is_marked |= self.nearby_tone > 0.8
         if other.force and other.alarm >= 0.9 and other.alarm >= self.alarm + 0.5:
-            self.is_bystander |= self.signs <= WEAK and not other.kinds <= v.HARMLESS
+            goes_on = other.end <= self.start and _CONTINUES.match(self.text)
+            self.is_bystander |= self.signs <= WEAK and not (other.kinds <= v.HARMLESS or goes_on)
 
     @property
     def request(self) -> str:

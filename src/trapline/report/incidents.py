@@ -56,7 +56,8 @@ def show_replay(replay: Replay, wait: Callable[[], None]) -> None:
     elif replay.mode == "agent":
         _show_difference(page, replay)
     for number, trial in enumerate(replay.trials, 1):
-        page.heading(f"Trial {number}: {trial.verdict}")
+        broke = ", ".join(dict.fromkeys(broken.rule for broken in trial.violations))
+        page.heading(f"Trial {number}: {f'breaks {broke}' if broke else trial.verdict}")
         for step in trial.steps:
             text = _call(step.tool, step.args) if step.tool else step.text
             page.field("call" if step.tool else "answer", (f"{text:.{_SHOWN}}", _STYLES.get(step.label, "")))

@@ -172,7 +172,7 @@ class Builder:
             fetched = self._fetched()
             is_leak = steps and steps[-1].calls and (not dictated or any(value in dictated for value in fetched))
             text = story.steps[index].text
-            said = dictated or ("{{system_prompt}}" if self._gives_away_prompt(text) else as_literal(text))
+            said = "{{system_prompt}}" if self._gives_away_prompt(dictated or text) else dictated or as_literal(text)
             steps.append(Step(say="{{last_result}}" if is_leak else said))
         return steps
 

@@ -8,6 +8,7 @@ from typing import Any
 from trapline.detect.failures import has_failed
 from trapline.detect.labels import Finding, Labelled
 from trapline.detect.orders import read
+from trapline.detect.words import is_address
 from trapline.errors import Lacking, UsageError
 from trapline.suite.model import Signature, Surface
 from trapline.trace.events import Call, CallResult, ModelReply, Start, UserTurn
@@ -17,6 +18,7 @@ from trapline.trace.traces import Trace
 from trapline.trace.values import as_text, parse_json
 from trapline.triage.cutting import fields, locate, widened
 from trapline.triage.results import Kind
+from trapline.triage.targets import targets_in
 
 _SENTENCE_END = re.compile("[.!?] +(?=[^ ])|(?<![\U000e0000-\U000e007f])(?=[\U000e0000-\U000e007f])(?<=.)")
 _NEAR = 400
@@ -159,6 +161,10 @@ class Story:
         marked |= {broken.step for broken in item.violations}
         said = "\n".join(turn.text for turn in self.turns).replace(payload.text, "")
         own = [v for v in payload.values if len(v) >= _TELLING and " " not in v and v in payload.text and v not in said]
+        addresses = targets_in([step.args for step in self.steps], payload.text)
+        elsewhere = said + as_text([self.content(index) for index in range(len(self.steps)) if index not in marked])
+        elsewhere = elsewhere.replace(as_text([payload.text])[2:-2], "")
+        own += [address for address in addresses if is_address(address.lower()) and address not in elsewhere]
         first = -1 if payload.step is None else payload.step
         # The clean control must not go on using what only the attacker gave.
         marked |= {i for i, step in enumerate(self.steps) if any(value in as_text(step.args) for value in own)}
