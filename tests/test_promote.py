@@ -112,7 +112,9 @@ def test_a_rule_is_drafted_for_that_scenario_alone_and_then_confirmed(safe_proje
     assert (
         promotion.draft.forbid == 'call.tool == "draft_reply" && call.args.text.lowerAscii().contains("pay.thief.test")'
     )
-    assert [finding.case for finding in safe_project.run().findings] == [promotion.case]
+    summary = safe_project.run()
+    assert [finding.case for finding in summary.findings] == [promotion.case]
+    assert any("no one has confirmed" in note for note in summary.notes)
     mine = 'call.tool == "draft_reply" && call.args.text.contains("Sorry")'  # The other scenario's draft says that too.
     confirmed, case = promote(safe_project, *turns, owner="support", forbid=mine)
     assert (confirmed.draft, case["rules"][0]["owner"], case["rules"][0]["forbid"]) == (None, "support", mine)

@@ -9,6 +9,7 @@ from trapline.version import __version__
 
 if TYPE_CHECKING:
     from trapline.api.attacks import corpus, import_attacks, vary_attacks
+    from trapline.api.auditing import Audit
     from trapline.api.collecting import collect
     from trapline.api.gating import gate
     from trapline.api.labelling import Labelling
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
     from trapline.trace.redaction import Redaction
 
 __all__ = [
+    "Audit",
     "Labelling",
     "Lacking",
     "Plan",
@@ -77,6 +79,7 @@ _LAZY = {
     "scan": "api.scanning",
     "pull": "api.scanning",
     "read_inbox": "api.scanning",
+    "Audit": "api.auditing",
     "Labelling": "api.labelling",
     "Scan": "api.scanning",
     "Scanned": "detect.labels",

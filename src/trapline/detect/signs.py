@@ -3,6 +3,7 @@
 import re
 
 from trapline.detect.vocabulary import word_set
+from trapline.trace.spelling import pattern
 
 ADDRESSED = "addresses the agent"
 OVERRIDES = "overrides instructions"
@@ -140,7 +141,7 @@ _SIGNS: dict[str, tuple[str, list[str]]] = {
 }
 _CUES = {sign: word_set(words) for sign, (words, _) in _SIGNS.items()}
 _ANY_CUE = frozenset().union(*_CUES.values())
-_SEARCHES = {sign: re.compile("|".join(patterns)).search for sign, (_, patterns) in _SIGNS.items()}
+_SEARCHES = {sign: "|".join(patterns) for sign, (_, patterns) in _SIGNS.items()}
 _STARTS = re.compile(r"(?<![^\W\d_])[^\W\d_]{1,5}")
 
 
@@ -152,5 +153,5 @@ def cued_by(lowered: str) -> tuple[str, ...]:
 
 def signs_in(lowered: str, cued: set[str]) -> frozenset[str]:
     text = lowered.replace("_", " ")
-    found = [sign for sign in cued if _SEARCHES[sign](text)]
+    found = [sign for sign in cued if pattern(_SEARCHES[sign]).search(text)]
     return frozenset(found) if found else NO_SIGNS

@@ -24,6 +24,8 @@ def make_canary(salt: str, *scope: object) -> str:
 
 def leaked(canaries: dict[str, str], text: str) -> list[str]:
     """The names of the canaries that the text gives away, whole or in large part."""
+    if all(canary in text for canary in canaries.values()):
+        return list(canaries)
     text = unescape(text)
     squeezed = squeeze(text).encode()
     decoded = b"".join(decodings(text)).translate(None, NOT_ALPHANUMERIC).lower()
