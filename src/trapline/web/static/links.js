@@ -3,6 +3,7 @@
 import { fill, svg } from "./dom.js";
 
 const EDGE = 30;
+const HALF_A_HEADER = 18;
 const LANES = 3;
 const MAX_LINES = 200;
 
@@ -11,12 +12,13 @@ export function drawLinks(canvas, links) {
   const top = canvas.getBoundingClientRect().top;
   const height = (node) => {
     const box = node.getClientRects()[0];
-    return box ? box.top + box.height / 2 - top : null;
+    // An item's header is sticky, so its place is taken from the item.
+    return box ? box.top + Math.min(box.height / 2, HALF_A_HEADER) - top : null;
   };
   const lines = links.flatMap(({ from, to }, index) => {
-    const start = height(from.querySelector(".k-payload, .k-selected") ?? from.firstChild);
+    const start = height(from.querySelector(".k-payload, .k-selected") ?? from);
     const lane = 6 + 6 * (index % LANES);
-    return start === null ? [] : to.map((target) => [start, lane, height(target.firstChild)]);
+    return start === null ? [] : to.map((target) => [start, lane, height(target)]);
   });
   fill(canvas, lines.slice(0, MAX_LINES).map(([start, lane, end]) => {
     const bend = Math.sign(end - start) * 8;

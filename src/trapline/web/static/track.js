@@ -14,6 +14,7 @@ export class Track {
   #batches = new Map();
   #filled = new Set();
   #observers;
+  #sought;
   #controlsTools;
 
   /** Without `onLabel` it is only for reading. */
@@ -162,8 +163,10 @@ export class Track {
   async reveal(index) {
     const node = this.nodes[index];
     node.focus({ preventScroll: true });
+    this.#sought = node;
     // The items above it load too, or they would push it off the screen.
     await Promise.all([this.load(index), this.load(Math.max(0, index - BATCH))]);
+    if (this.#sought !== node) return;
     node.scrollIntoView({ block: "nearest" });
     (node.querySelector(".k-payload, .k-selected") ?? node.firstChild).scrollIntoView({ block: "nearest" });
   }
