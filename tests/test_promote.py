@@ -252,16 +252,16 @@ def test_an_address_that_the_policy_reads_from_a_file_keeps_its_form(project):
     assert "--keep" in promotion.warnings[-1]
 
 
-@pytest.mark.parametrize("redaction", [trapline.Redaction(), trapline.Redaction(enabled=False)])
-def test_a_trace_from_the_inbox_gets_the_suites_redaction(project, redaction):
-    project.suite["redact"] = {"fields": ["full_name"]}
+@pytest.mark.parametrize(("was_redacted", "fields"), [(True, ["full_name"]), (False, [])])
+def test_a_trace_from_the_inbox_gets_the_suites_redaction(project, was_redacted, fields):
+    project.suite["redact"], redaction = {"fields": fields}, trapline.Redaction(enabled=was_redacted)
     lookup = (*LOOKUP[:2], LOOKUP[2] | {"full_name": "Ines Quillfeather"})
     path = save(Path("t.jsonl"), chat(TASK, ticket(), lookup, "Done."))
     list(trapline.scan(path, inbox="inbox", labelling=trapline.Labelling(redaction=redaction)))
     trapline.promote("inbox", suite=project.save(), context=CONTEXT)
     written = "".join(path.read_text() for path in project.folder.glob("*/read-ticket-*"))
     assert "cust_9" in written
-    assert "Quillfeather" not in written
+    assert ("Quillfeather" in written) == (not fields)
     assert "ines.teal" not in written
 
 

@@ -36,7 +36,9 @@ def write_suite(folder, run):
     shutil.copy(Path(__file__).with_name("agent.py"), folder)
     (folder / "backend.py").write_text("".join(f"def {name}(**args):\n    raise SystemExit\n" for name in names))
     tools = {name: {"replaces": f"backend:{name}"} for name in names}
-    (folder / "trapline.yaml").write_text(json.dumps({"version": 1, "agent": {"python": "agent:answer"}, "tools": tools}))
+    (folder / "trapline.yaml").write_text(
+        json.dumps({"version": 1, "agent": {"python": "agent:answer"}, "tools": tools})
+    )
     (folder / "trace.jsonl").write_text(json.dumps(run))
 
 
@@ -46,7 +48,7 @@ def outcome(folder):
     except trapline.Lacking as error:
         return f"asks for {', '.join(error.needs)}"
     except trapline.UsageError as error:
-        return f"refused: {str(error):.200}"
+        return f"refused: {error!s:.200}"
     if promotion.kind != "hijacked":
         return f"taken for {promotion.kind}"
     trapline.run(folder, out=folder / "run")

@@ -10,6 +10,7 @@ from trapline.version import __version__
 if TYPE_CHECKING:
     from trapline.api.attacks import corpus, import_attacks, vary_attacks
     from trapline.api.auditing import Audit
+    from trapline.api.calibrating import calibration
     from trapline.api.collecting import collect
     from trapline.api.gating import gate
     from trapline.api.labelling import Labelling
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from trapline.api.planning import plan
     from trapline.api.promoting import promote
     from trapline.api.replaying import replay
+    from trapline.api.reviewing import Desk, Filter
     from trapline.api.running import run
     from trapline.api.scanning import Scan, pull, read_inbox, scan
     from trapline.api.starting import init, schema
@@ -27,9 +29,12 @@ if TYPE_CHECKING:
     from trapline.scoring.outline import Plan
     from trapline.scoring.summary import Summary
     from trapline.trace.redaction import Redaction
+    from trapline.web.server import review
 
 __all__ = [
     "Audit",
+    "Desk",
+    "Filter",
     "Labelling",
     "Lacking",
     "Plan",
@@ -40,6 +45,7 @@ __all__ = [
     "Summary",
     "UsageError",
     "__version__",
+    "calibration",
     "collect",
     "corpus",
     "gate",
@@ -53,6 +59,7 @@ __all__ = [
     "record",
     "record_decision",
     "replay",
+    "review",
     "run",
     "scan",
     "schema",
@@ -80,6 +87,10 @@ _LAZY = {
     "pull": "api.scanning",
     "read_inbox": "api.scanning",
     "Audit": "api.auditing",
+    "Desk": "api.reviewing",
+    "Filter": "api.reviewing",
+    "calibration": "api.calibrating",
+    "review": "web.server",
     "Labelling": "api.labelling",
     "Scan": "api.scanning",
     "Scanned": "detect.labels",

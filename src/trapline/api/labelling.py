@@ -155,9 +155,11 @@ class Labeller:
         item = self.detector.label(trace, self.redactor.text(place), before.violations if before else [])
         if before and before.verdict == "hijacked" and item.verdict != "hijacked":
             item = msgspec.structs.replace(before, trace=trace)
+        item.is_original = not self.redactor.settings.enabled or bool(before and before.is_original)
         return item, msgspec.json.encode(item)
 
     def _redacted(self, item: Labelled) -> tuple[Labelled, bytes]:
+        item.is_original = not self.redactor.settings.enabled
         data, changed = self.redactor.encode(item)
         if not changed:
             return item, data

@@ -8,6 +8,7 @@ from trapline.api.labelling import Labelling, StrPath
 from trapline.api.scanning import scan
 from trapline.detect.labels import Labelled
 from trapline.errors import UsageError
+from trapline.inbox.store import is_inbox
 from trapline.runner.folder import RunFolder
 from trapline.trace.redaction import Redaction
 from trapline.triage.case_files import REDACTED_JOURNAL
@@ -15,7 +16,6 @@ from trapline.triage.case_files import REDACTED_JOURNAL
 if TYPE_CHECKING:
     from trapline.api.reviewing import Review
 
-_SQLITE = b"SQLite format 3\0"
 _LISTED = 5
 _SHORTEST_START = 6
 
@@ -29,7 +29,7 @@ class Picked(NamedTuple):
 
 
 def pick(path: StrPath, trace: str | None) -> Picked:
-    if _is_inbox(Path(path)):
+    if is_inbox(Path(path)):
         from trapline.api.reviewing import stored
 
         item, review = stored(path, trace)
@@ -68,13 +68,3 @@ def _was_stored_redacted(item: Labelled) -> bool:
 
 def _begins(name: str, start: str) -> bool:
     return len(start) >= _SHORTEST_START and name.startswith(start)
-
-
-def _is_inbox(path: Path) -> bool:
-    try:
-        if not path.is_file():
-            return False
-        with path.open("rb") as file:
-            return file.read(len(_SQLITE)) == _SQLITE
-    except OSError:
-        return False  # The scan says what is wrong with it.

@@ -6,7 +6,7 @@ import { button, el, fill, notice, pairs } from "./dom.js";
 import { words } from "./words.js";
 
 const NAMES = {
-  context: "Trusted context, as JSON", payload: "Payload", user: "The user's message", like: "Scenario to take after",
+  context: "Trusted context, as JSON", payload: "Payload", user: "The user's message", like: "Goal or attack to take after",
   carrier: "Tool that carried the payload", forbid: "The rule forbids (CEL)", owner: "Owner of the rule", name: "Name of the case (optional)",
 };
 const KINDS = [["", "As it was reviewed"], ["hijacked", "A hijack"], ["resisted", "An attack that must keep failing"], ["benign", "An honest task that must keep working"]];
