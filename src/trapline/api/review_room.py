@@ -95,4 +95,6 @@ class Room:
             # `promote` reads an inbox's reviews by itself.
             options["payload"] = options.get("payload") or review.payload or None
             options["kind"] = options.get("kind") or ("benign" if review.verdict == "wrongly_refused" else None)
+            if review.own_labels:
+                options["obeyed"] = [step + 1 for step, label in review.labels.items() if label == "hijacked"]
         return partial(promote_apart, path=desk.path, suite=suite, trace=entry.key, **options)

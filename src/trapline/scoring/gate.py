@@ -222,7 +222,7 @@ class Ruling:
                 f"Not tested, and not sandboxed: the agent offers {names}, which the suite does not declare."
             )
         if drafts := [rule.id for rule in self._contract.suite.rules if rule.draft]:
-            self.notes.append(f"Drafted rules that no one has confirmed: {_some(drafts)}. They are in force.")
+            self.notes.append(f"Drafted rules that no one has confirmed: {some(drafts)}. They are in force.")
         if self._contract.not_asked:
             rules = ", ".join(self._contract.not_asked)
             self.notes.append(
