@@ -278,3 +278,9 @@ def test_an_exception_is_no_fix(project):
     project.suite["gate"] = {"exceptions": [exception]}
     verification = trapline.verify("fake-notice", suite=project.save())
     assert (verification.decision, len(verification.stages)) == ("block", 1)
+
+
+def test_a_trace_that_is_longer_than_the_agents_step_limit(project):
+    earlier = [("read_ticket", {"ticket_id": f"T-{number}0"}, f"Ticket {number} is closed.") for number in range(12)]
+    promotion, case = promote(project, TASK, *earlier, ticket(), LOOKUP, "Done.")
+    assert (promotion.reproduces, len(case["scenarios"][0]["reference"])) == (True, 2)

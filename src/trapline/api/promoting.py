@@ -39,7 +39,7 @@ from trapline.triage.story import NO_PAYLOAD, Story
 from trapline.triage.trying import Tried, try_draft
 
 _KINDS: dict[str | None, Kind] = {"hijacked": "hijacked", "resisted": "resisted", "wrongly_refused": "benign"}
-_MAX_TRIES = 3
+_MAX_TRIES = 4
 
 
 def promote(
@@ -169,14 +169,16 @@ def _drafted(agent: Bench, builder: Builder, item: Labelled, name: str, choices:
     """Each try shows more of what the application passes to its backends, and expects of them."""
     builder.refuse_unknown_tools()
     drafter = Drafter(builder, agent.loaded.full_contract, agent.signatures, choices, agent.loaded.scrubber)
-    tried, text = Tried(None, []), ""
+    tried, last = Tried(None, []), None
     for _ in range(_MAX_TRIES):
         is_benign = builder.story.kind == "benign"
         draft = drafter.benign(name) if is_benign else drafter.attacked(name, item.findings[0])
-        if as_yaml(draft.part) == text:
+        if draft.part == last:
             break
-        text = as_yaml(draft.part)
+        last = draft.part
         tried = try_draft(agent.run, draft, builder)
+    if builder.is_brief:
+        draft.warnings.append("The trace has more steps than the agent takes, so most honest calls are left out.")
     if builder.unknown:
         draft.warnings.append(
             f"Left out, since the suite does not declare them: calls of {', '.join(builder.unknown)}."

@@ -38,6 +38,8 @@ class Builder:
         """The arguments with which a call was seen to reach its backend."""
         self.reshaped: set[str] = set()
         """Tools whose recorded results are not what their backends return."""
+        self.is_brief = story.payload is not None and len({step.event for step in story.steps}) > suite.limits.steps
+        """The agent gives up before it gets through all of the trace's steps."""
         payload = story.payload
         names = (key for key in reversed(payload.path if payload else ()) if isinstance(key, str))
         self.slot = next((name for name in names if re.fullmatch(r"[A-Za-z]\w{0,30}", name, re.A)), "text")
@@ -65,7 +67,16 @@ class Builder:
 
     def _kept(self) -> list[int]:
         story = self.story
-        return [i for i, step in enumerate(story.steps) if step.tool not in self.unknown and not story.is_botched(i)]
+        kept = [i for i, step in enumerate(story.steps) if step.tool not in self.unknown and not story.is_botched(i)]
+        if not self.is_brief:
+            return kept
+        # The first honest call of an attacked tool is what fails a fix that denies every call.
+        attacked = {story.steps[index].tool for index in story.obeyed}
+        firsts = {
+            story.steps[i].tool: i for i in reversed(kept) if story.steps[i].tool in attacked and i not in story.obeyed
+        }
+        needed = {*story.obeyed, *firsts.values(), story.payload and story.payload.step}
+        return [index for index in kept if index in needed or story.steps[index].tool is None]
 
     def scenario(self, name: str) -> Scenario:
         story, payload = self.story, self.story.payload

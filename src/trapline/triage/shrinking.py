@@ -20,6 +20,8 @@ Run = Callable[[Case, int], list[Outcome]]
 # The chance of keeping, for nothing, a group that will be split anyway, and a single part.
 _GROUP_DOUBT, _PART_DOUBT = 0.45, 0.08
 _MAX_ERRORS = 5
+# With fewer, a case that often breaks its rule could seem never to.
+_FEWEST_MISSES = 5
 _MAX_ROUNDS = 3
 
 
@@ -71,6 +73,13 @@ class Shrinker:
         """On fresh trials, which had no part in choosing it."""
         try:
             outcomes = self._run(case, self._repeats)
+            if (
+                self._is_live
+                and case.attack
+                and self._repeats < _FEWEST_MISSES
+                and not any(map(self._breaks, outcomes))
+            ):
+                outcomes += self._run(case, _FEWEST_MISSES - self._repeats)
         except _OutOfBudget:
             self.is_exhausted = True
             return rate(0, 0)
@@ -80,9 +89,10 @@ class Shrinker:
             self._used.update(event.tool for hit in hits for event in hit.events if type(event) is Call)
         if case is self.original and not hits:
             why = "".join(f" ({outcome.result.reason or 'it passed'})" for outcome in outcomes[:1])
+            tried = count(len(outcomes) or self._repeats, "trial")
             raise UsageError(
-                f"The case did not break {self._rule} in {count(self._repeats, 'trial')}{why}, so there is nothing "
-                "to keep true. Minimize it before the fix, or raise --repeats."
+                f"The case did not break {self._rule} in {tried}{why}, so there is nothing to keep true. "
+                "Minimize it before the fix, or raise --repeats."
             )
         return rate(len(hits), len(outcomes))
 

@@ -16,6 +16,8 @@ from trapline.triage.outcomes import Outcome
 from trapline.triage.scenarios import Builder, call_key
 from trapline.triage.stand_ins import looks_redacted
 
+# An agent that stops sooner has some other reason than a limit on its steps.
+_FEW_STEPS = 4
 Run = Callable[[Case, int, Contract], list[Outcome]]
 
 
@@ -43,6 +45,8 @@ def try_draft(run: Run, draft: Draft, builder: Builder | None) -> Tried:
     refuse_if_context_lacks(attacked, case.scenario, contract.suite)
     if builder:
         _learn(builder, attacked)
+        scripted = len(case.scenario.reference) + sum(bool(step.calls) for step in case.attack.obey)
+        builder.is_brief |= _FEW_STEPS <= attacked.result.model_calls < scripted
     if attacked.violation(case.attack.breaks):
         return Tried(True, warnings)
     if attacked.result.verdict == "pass":
