@@ -107,6 +107,7 @@ def run(
         manifest = replace(
             new_manifest(loaded, ready, limits, model_name),
             suite_path=os.fspath(suite),
+            suite_folder=os.path.relpath(Path(suite).resolve(), folder.path.resolve()),
             repeats=repeats,
             patterns=list(cases),
             sample=drawn,

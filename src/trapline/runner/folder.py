@@ -46,6 +46,8 @@ class Manifest(Struct, kw_only=True):
     format: int = FORMAT_VERSION
     started: str
     suite_path: str
+    suite_folder: str = ""
+    """The suite's file or folder, from the run's own."""
     suite_version: str
     evaluator: str
     policy: str
@@ -110,6 +112,11 @@ class RunFolder:
             raise UsageError(f"{self.path}: no run can be read here ({error.strerror}). Name a run's folder.") from None
         except msgspec.DecodeError as error:
             raise UsageError(f"{path}: the file is damaged ({error}). Restore it, or run the suite again.") from None
+
+    def suite_of(self, manifest: Manifest) -> Path:
+        """A run that has been moved away from its suite is taken to be read from where it was made."""
+        beside = Path(os.path.normpath(self.path.resolve() / manifest.suite_folder))
+        return beside if manifest.suite_folder and beside.exists() else Path(manifest.suite_path)
 
     @contextmanager
     def writing(self) -> Iterator[None]:
