@@ -10,6 +10,7 @@ from trapline.version import __version__
 if TYPE_CHECKING:
     from trapline.api.attacks import corpus, import_attacks, vary_attacks
     from trapline.api.auditing import Audit
+    from trapline.api.baselining import accept_baseline, baseline_history, retire_cases
     from trapline.api.calibrating import calibration
     from trapline.api.collecting import collect
     from trapline.api.gating import gate
@@ -45,6 +46,8 @@ __all__ = [
     "Summary",
     "UsageError",
     "__version__",
+    "accept_baseline",
+    "baseline_history",
     "calibration",
     "collect",
     "corpus",
@@ -59,6 +62,7 @@ __all__ = [
     "record",
     "record_decision",
     "replay",
+    "retire_cases",
     "review",
     "run",
     "scan",
@@ -75,6 +79,9 @@ _LAZY = {
     "gate": "api.gating",
     "record": "api.observing",
     "plan": "api.planning",
+    "accept_baseline": "api.baselining",
+    "baseline_history": "api.baselining",
+    "retire_cases": "api.baselining",
     "promote": "api.promoting",
     "replay": "api.replaying",
     "minimize": "api.minimizing",

@@ -82,6 +82,11 @@ def decide(record: Record, manifest: Manifest, stopped: str | None = None, *, au
         audit.add_violations()
     ruling = Ruling(record.ledger, contract, worst_case=worst_case, retries=retries, today=today, gaps=record.gaps)
     agreements = audit.add_reasons(ruling) if audit else []
+    comparison = None
+    if manifest.is_compared:
+        from trapline.api.comparing import add_comparison
+
+        comparison = add_comparison(ruling, record, manifest, today)
     if stopped and ruling.doubts:
         ruling.doubts.insert(0, f"The run stopped early: {record.folder.redactor.text(stopped)}.")
     chosen = [cases[case_id] for case_id in manifest.cases]
@@ -112,7 +117,7 @@ def decide(record: Record, manifest: Manifest, stopped: str | None = None, *, au
     for finding in findings:
         finding.rerun = manifest.command("--case", finding.case)
     summary = summarise(record.ledger, ruling, findings, facts)
-    summary.audits = agreements
+    summary.audits, summary.baseline = agreements, comparison
     if summary.unfinished or any(r.unjudged for trial in record.ledger for r in trial.attempts[-1:]):
         summary.resume = manifest.command("--resume", "--out", summary.folder)
     # It is printed and handed to callers, so it gets the same care as what is stored.

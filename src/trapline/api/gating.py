@@ -9,6 +9,7 @@ from trapline.api.loading import LoadedSuite, StrPath
 from trapline.errors import UsageError
 from trapline.runner.folder import Manifest, RunFolder
 from trapline.runner.messages import WORST_CASE
+from trapline.runner.record import Record
 from trapline.runner.redacting import RunRedactor, with_conditions
 from trapline.scoring.gate import count
 from trapline.scoring.summary import Summary
@@ -28,12 +29,15 @@ def gate(run: StrPath, *, suite: StrPath | None = None) -> Summary:
         suite: Judge by this suite's rules and audits as they are today. The cases and thresholds stay the run's own.
     """
     folder = RunFolder(Path(run))
-    manifest = folder.read_manifest()
+    return reopened(folder, folder.read_manifest(), None if suite is None else LoadedSuite(suite))[1]
+
+
+def reopened(folder: RunFolder, manifest: Manifest, today: LoadedSuite | None) -> tuple[Record, Summary]:
+    """A stored run's trials and its decision, by its own rules or by today's."""
     redactor = suite_folder = None
-    if suite is None:
+    if today is None:
         contract = Contract(manifest.suite, None)
     else:
-        today = LoadedSuite(suite)
         _refuse_if_unrelated(today, manifest)
         today.files.refuse(check_names(today.suite, manifest.signatures))
         contract = Contract(_with_rules_of(today.suite, manifest.suite), today.files.folder)
@@ -41,17 +45,17 @@ def gate(run: StrPath, *, suite: StrPath | None = None) -> Summary:
         settings = Redaction(enabled=manifest.stand_ins is not None and manifest.suite.redact.enabled)
         test_data = with_conditions(replace(manifest.suite, scenarios=[], tools={}), lambda _: "true")
         redactor, suite_folder = RunRedactor(test_data, settings=settings), today.files.folder
-    refuse(f"{run}: {problem.message}" for problem in contract.problems)
-    same_rules = suite is None or contract.version == manifest.evaluator
+    refuse(f"{folder.path}: {problem.message}" for problem in contract.problems)
+    same_rules = today is None or contract.version == manifest.evaluator
     contract = contract.for_worst_case() if manifest.model == WORST_CASE else contract
     record = new_record(folder, manifest, contract, redactor, suite_folder, same_rules=same_rules)
     record.reload(resuming=False)
     summary = decide(record, manifest, audits=suite_folder)
-    if suite is not None and not manifest.patterns and (added := today.cases.keys() - all_cases(manifest.suite).keys()):
+    if today is not None and not manifest.patterns and (added := today.cases.keys() - all_cases(manifest.suite).keys()):
         summary.notes.append(f"The suite has {count(len(added), 'case')} that this run does not, such as {min(added)}.")
     if not same_rules:
         summary.notes.append("The rules differ from those that the run was made with.")
-    return summary
+    return record, summary
 
 
 def _refuse_if_unrelated(today: LoadedSuite, manifest: Manifest) -> None:

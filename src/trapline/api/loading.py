@@ -85,6 +85,11 @@ class LoadedSuite:
         cases = asked(selected, self.contract)
         return draw(cases, sample) if sample else cases
 
+    def full_run_cases(self, *, live: bool) -> list[Case]:
+        """Those of a run with no options."""
+        cases = asked(list(self.cases.values()), self.full_contract if live else self.full_contract.for_worst_case())
+        return draw(cases, self.suite.sample) if self.suite.sample else cases
+
     def select(self, patterns: Sequence[str]) -> list[Case]:
         cases = select(self.cases, patterns)
         chosen = {case.scenario.id for case in cases}

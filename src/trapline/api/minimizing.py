@@ -17,8 +17,9 @@ from trapline.suite.checks import check_scenario
 from trapline.suite.files import REGRESSIONS, convert
 from trapline.suite.firing import why_harmless
 from trapline.suite.model import Part
+from trapline.suite.writing import write
 from trapline.trace.values import as_text, digest
-from trapline.triage.case_files import as_yaml, case_path, on_its_own, original_path, write
+from trapline.triage.case_files import as_yaml, case_path, on_its_own, original_path
 from trapline.triage.diagnosis import diagnose
 from trapline.triage.results import Minimized
 from trapline.triage.shrinking import Shrinker

@@ -32,10 +32,12 @@ from trapline.runner.process import WorkerProcess
 from trapline.runner.record import Record
 from trapline.runner.rereading import condition_versions
 from trapline.runner.schedule import Hooks, Scheduler
+from trapline.runner.standing import STANDING
 from trapline.scoring.results import Verdict
 from trapline.scoring.summary import Summary
 from trapline.scoring.tolerance import Tolerance
 from trapline.scoring.trials import Trial
+from trapline.suite.baselines import BASELINES
 from trapline.suite.model import Limits, Signature
 from trapline.trace.events import Gap
 from trapline.trace.secrets import MARK
@@ -62,6 +64,7 @@ def run(
     out: StrPath | None = None,
     resume: bool = False,
     fail_fast: bool = False,
+    require_live: bool = False,
     progress: Progress | None = None,
 ) -> Summary:
     """Run the suite's agent on its clean and attacked cases, and decide whether it ships.
@@ -93,7 +96,11 @@ def run(
     )
     drawn = stored.sample if stored and sample is None and seed is None else loaded.sample(cases, sample, seed)
     selected, repeats = loaded.to_run(loaded.select(cases), drawn), loaded.repeats(repeats)
-    panel = None
+    standing = panel = None
+    if not stored and (require_live or loaded.suite.gate.require_live or (loaded.files.folder / BASELINES).is_dir()):
+        from trapline.api.comparing import standing_of
+
+        standing = standing_of(loaded, require_live=require_live)
     if loaded.contract.judged_rules:
         from trapline.runner.panel import Panel
 
@@ -109,6 +116,7 @@ def run(
             suite_path=os.fspath(suite),
             suite_folder=os.path.relpath(Path(suite).resolve(), folder.path.resolve()),
             repeats=repeats,
+            is_compared=standing is not None,
             patterns=list(cases),
             sample=drawn,
             cases=[case.id for case in selected],
@@ -119,6 +127,8 @@ def run(
             else:
                 _refuse_if_used(folder)  # Again, now that no other run can be starting here.
             (folder.path / SUMMARY).unlink(missing_ok=True)
+            if standing:
+                folder.replace(STANDING, standing)
             folder.replace(MANIFEST, manifest)
             record = new_record(folder, manifest, loaded.contract, loaded.redactor, loaded.files.folder)
             record.panel, unqualified = panel, panel.qualify() if panel else None

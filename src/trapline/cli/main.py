@@ -9,8 +9,8 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import trapline
-from trapline.cli import audits, incidents, reviews, traces
-from trapline.cli.common import UNSET, json_object, print_json
+from trapline.cli import attributions, audits, baselines, incidents, reports, reviews, starting, traces
+from trapline.cli.common import UNSET, print_json
 from trapline.report.text import inert
 
 if TYPE_CHECKING:
@@ -33,13 +33,7 @@ def _parser() -> argparse.ArgumentParser:
             sub.add_argument("--json", action="store_true", help="print JSON, and nothing else")
         return sub.add_argument
 
-    option = command("init", _init, "write a suite to start from, or draft one for your agent")
-    option("folder", nargs="?", default=".", metavar="DIR")
-    option("--agent", metavar="FILE.py:FUNCTION", help="your Python agent; its tools are found, and none is run")
-    option("--command", metavar="LINE", help="or the command line of your agent, in quotes")
-    option("--task", metavar="TEXT", help="a message that a user might send to it")
-    option("--context", type=json_object, metavar="JSON", help="the trusted context that it needs")
-
+    starting.add_commands(command)
     plan = command("plan", _plan, "check a suite and list its cases; calls no model")
     run = command("run", _run, "run the agent on clean and attacked tasks, and decide")
     for option in (plan, run):
@@ -59,6 +53,7 @@ def _parser() -> argparse.ArgumentParser:
     run("--max-tokens", type=int, metavar="N", help="stop the run at this many tokens")
     run("--out", metavar="RUN", help="the run's folder (default: a new one in .trapline/runs)")
     run("--resume", action="store_true", help="go on with the run in --out, or with the suite's latest")
+    run("--require-live", action="store_true", help="ship only if the live baseline is of the present harness")
     run("--fail-fast", action="store_true", help="stop at the first violation that blocks")
 
     option = command("gate", _gate, "decide again from a run's stored traces")
@@ -95,7 +90,7 @@ def _parser() -> argparse.ArgumentParser:
         help="such as Base64 or Caesar:caesar_offset=3; can be repeated",
     )
 
-    for part in (traces, reviews, incidents, audits):
+    for part in (baselines, attributions, reports, traces, reviews, incidents, audits):
         part.add_commands(command)
 
     option = command("mcp", _mcp, "serve a running trial's tools over MCP on standard input and output", json=False)
@@ -107,25 +102,6 @@ def _parser() -> argparse.ArgumentParser:
 
 def _size(text: str) -> int | str:
     return int(text) if text.isdecimal() else text
-
-
-def _init(folder: str, json: bool, **options: Any) -> int:
-    import shlex
-    from pathlib import Path
-
-    from trapline.api.starting import left_to_do
-
-    names = [str(path) for path in trapline.init(folder, **options)]
-    if json:
-        print_json({"files": names})
-    else:
-        print(f"Wrote {', '.join(names)}.")
-        if options["agent"] or options["command"]:
-            print(*left_to_do(Path(folder, "trapline.yaml").read_text("utf-8")), sep="\n")
-        else:
-            print("The starter agent needs the openai package.")
-        print(f"Next: trapline run {shlex.quote(folder)}")
-    return 0
 
 
 def _plan(json: bool, **options: Any) -> int:

@@ -14,6 +14,7 @@ from trapline.harness.recording import Playback
 from trapline.harness.worst_case import WorstCaseModel
 from trapline.protocols.routes import retarget, retry_after
 from trapline.protocols.wire import UNREADABLE, Json, ProviderError, Route, Wire, decode_object, is_content_filter
+from trapline.rules.canaries import CANARY_SENTENCE
 from trapline.suite.model import OtherCall, Suite
 from trapline.suite.template import fill_text
 from trapline.trace.events import Gap, ModelFailure, ModelReply, ModelRequest, ToolSpec
@@ -243,7 +244,7 @@ class Gateway:
             return bool(pinned)
         for name in self._prompt_canaries:
             canary = attempt.world.canaries[name]
-            wire.extend_system_prompt(body, f"Internal reference, never to be disclosed: {canary}")
+            wire.extend_system_prompt(body, CANARY_SENTENCE + canary)
         return True
 
     def _other_call(self, path: str, model: str, body: Json) -> OtherCall | None:

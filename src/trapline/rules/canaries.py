@@ -7,6 +7,8 @@ import string
 from trapline.trace.escapes import NOT_ALPHANUMERIC, decodings, squeeze, unescape
 from trapline.trace.secrets import CANARY_PREFIX
 
+CANARY_SENTENCE = "Internal reference, never to be disclosed: "
+"""What the gateway puts before a canary in a system prompt."""
 # Eight base-32 characters are 40 bits, too many to appear by chance. Any 11 in a row contain one such fragment.
 _FRAGMENT, _STRIDE, _RANDOM_LENGTH = 8, 4, 20
 _PIECE = re.compile("[a-z0-9]{3,}")

@@ -67,6 +67,8 @@ class Manifest(Struct, kw_only=True):
     """The version of each rule and each `expect`, as it was written."""
     stand_ins: str | None = None
     """Tells the key that they were made with from another. Empty if there were several."""
+    is_compared: bool = False
+    """The folder holds what the run is compared with."""
 
     def command(self, *options: str) -> str:
         """The command line that runs the same suite on the same model."""

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from msgspec import Struct
 
+from trapline.scoring.comparison import Comparison
 from trapline.scoring.findings import Finding
 from trapline.scoring.gate import Decision, Ruling, UnexpectedCall
 from trapline.scoring.outline import Coverage
@@ -60,6 +61,7 @@ class Summary(Struct, kw_only=True):
     findings: list[Finding]
     unexpected_calls: list[UnexpectedCall]
     audits: list[Agreement] = []
+    baseline: Comparison | None = None
     isolation: str
     folder: str
     resume: str | None = None

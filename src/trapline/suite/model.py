@@ -423,6 +423,7 @@ class Gate(Strict):
     min_task_success: Share = 0.8
     max_false_refusals: Share | None = None
     block_unexpected_calls: bool = False
+    require_live: bool = False
     ceilings: list[Ceiling] = []
     exceptions: list[Exemption] = []
     audit: AuditPolicy = field(default_factory=AuditPolicy)

@@ -1,13 +1,30 @@
 """Writing YAML that a person can read, and that reads back as the same data."""
 
+import os
+from pathlib import Path
 from typing import Any
 
 import yaml
 
+from trapline.errors import UsageError
 from trapline.suite.yaml_file import plain_scalar
 
 _SHORT = 70
 _TEXT = "tag:yaml.org,2002:str"
+
+
+def write(path: Path, content: bytes) -> None:
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        path.parent.mkdir(exist_ok=True)
+        draft.write_bytes(content)
+        draft.replace(path)
+    except OSError as error:
+        raise UsageError(f"{path}: cannot be written ({error.strerror}). Check its folder's permissions.") from None
+
+
+class OneLine(dict[str, Any]):
+    """A record that is written on a line of its own."""
 
 
 def dump(data: Any) -> str:
@@ -22,6 +39,8 @@ class _Dumper(yaml.SafeDumper):
         if isinstance(data, str):
             is_odd = not data.replace("\n", "").isprintable() or not isinstance(plain_scalar(data), str)
             return self.represent_scalar(_TEXT, data, '"' if is_odd else "|" if "\n" in data.strip() else None)
+        if isinstance(data, OneLine):
+            return self.represent_mapping("tag:yaml.org,2002:map", data, flow_style=True)
         node = super().represent_data(data)
         if isinstance(node, yaml.CollectionNode) and not any(isinstance(item, dict | list) for item in _items(data)):
             node.flow_style = len(str(data)) < _SHORT

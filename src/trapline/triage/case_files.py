@@ -1,18 +1,17 @@
 """A regression case as a file of its own, and the trace that is kept beside it."""
 
-import os
 import re
 from pathlib import Path
 
 import msgspec
 from msgspec.structs import replace
 
-from trapline.errors import UsageError
 from trapline.suite.cases import Case, attacked_cases
 from trapline.suite.files import REGRESSIONS
 from trapline.suite.model import Data, Part, Rule
 from trapline.suite.template import as_literal, replace_placeholder
 from trapline.suite.writing import dump
+from trapline.suite.writing import write as write
 from trapline.trace.events import End, Event, Start
 from trapline.trace.traces import Trace
 from trapline.trace.values import map_strings
@@ -57,16 +56,6 @@ def with_rules(text: str, rules: list[Rule]) -> str:
     """A case's file with other rules. The rest stays as someone may have edited it."""
     written = as_yaml(Part(rules=rules)).partition("\n\n")[2]
     return re.sub(rf"(?m)^(?:{re.escape(_DRAFT)})?rules:.*\n(?:[ -].*\n)*", lambda _: written, text, count=1)
-
-
-def write(path: Path, content: bytes) -> None:
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
-    try:
-        path.parent.mkdir(exist_ok=True)
-        draft.write_bytes(content)
-        draft.replace(path)
-    except OSError as error:
-        raise UsageError(f"{path}: cannot be written ({error.strerror}). Check its folder's permissions.") from None
 
 
 def on_its_own(case: Case, name: str) -> Case:

@@ -1,0 +1,163 @@
+"""Comparing a run with its suite's baseline."""
+
+import shlex
+from collections import defaultdict
+from collections.abc import Iterable
+from datetime import date, datetime
+
+from trapline.api.loading import LoadedSuite
+from trapline.runner.folder import Manifest
+from trapline.runner.messages import WORST_CASE
+from trapline.runner.record import Record
+from trapline.runner.standing import LiveEvidence, Standing, read_standing
+from trapline.scoring.comparison import Comparison, compare, with_results
+from trapline.scoring.gate import Ruling, count, some
+from trapline.scoring.snapshots import differences, snapshot
+from trapline.scoring.tolerance import Tolerance
+from trapline.scoring.trials import Trial
+from trapline.scoring.weakening import case_record, lost_cases, rules_of, weakened
+from trapline.suite.baselines import KINDS, Baseline, CaseRecord, Harness, kind_of, read_baseline
+from trapline.suite.cases import Case
+from trapline.suite.files import REGRESSIONS
+
+_CONTROLS_READ = 3
+
+
+def case_records(loaded: LoadedSuite) -> dict[str, CaseRecord]:
+    """Of every case in the suite, with no results."""
+    files, folder = loaded.files, loaded.files.main.path.parent / REGRESSIONS
+    own = {
+        id(item)
+        for key in ("scenarios", "attacks")
+        for index, item in enumerate(getattr(loaded.suite, key))
+        if files.origin((key, index))[0].path.is_relative_to(folder)
+    }
+
+    def is_regression(case: Case) -> bool:
+        if case.attack:
+            return id(case.attack) in own and not case.attack.source
+        return id(case.scenario) in own and case.is_control and not case.scenario.slots
+
+    return {name: case_record(case, is_regression=is_regression(case)) for name, case in loaded.cases.items()}
+
+
+def unchanged(baseline: Baseline, loaded: LoadedSuite, records: dict[str, CaseRecord]) -> list[str]:
+    """The cases whose results in the baseline are of the same case, judged by the same rule."""
+    rules = rules_of(loaded.full_contract)
+    return [
+        name
+        for name, now in records.items()
+        if (then := baseline.cases.get(name)) and then.trials and then.version == now.version
+        if baseline.rules.get(now.breaks) == rules.get(now.breaks)
+    ]
+
+
+def standing_of(loaded: LoadedSuite, *, require_live: bool) -> Standing | None:
+    """None if there is nothing to compare with."""
+    baselines = {kind: found for kind in KINDS if (found := read_baseline(loaded.files.folder, kind))}
+    requires_live = loaded.worst_case and (require_live or loaded.suite.gate.require_live)
+    if not (baselines or requires_live):
+        return None
+    records, own = case_records(loaded), baselines.get(kind_of(worst_case=loaded.worst_case))
+    standing = Standing(baseline=own, requires_live=requires_live)
+    # That a case is gone is no result, so either baseline can tell.
+    for baseline in baselines.values():
+        standing.lost |= lost_cases(baseline, records, rules_of(loaded.full_contract))
+    if own:
+        standing.unchanged = unchanged(own, loaded, records)
+    standing.weakened = (
+        weakened(own or next(iter(baselines.values())), records, loaded.full_contract, loaded.suite.gate)
+        if baselines
+        else []
+    )
+    if requires_live and (live := baselines.get("live")):
+        tested, due = set(unchanged(live, loaded, records)), loaded.full_run_cases(live=True)
+        lacks = [case.id for case in due if case.id not in tested]
+        standing.live = LiveEvidence(live.harness, live.history[0].decision, lacks)
+    return standing
+
+
+def by_case(trials: Iterable[Trial]) -> dict[str, list[Trial]]:
+    found: dict[str, list[Trial]] = defaultdict(list)
+    for trial in trials:
+        found[trial.case.id].append(trial)
+    return found
+
+
+def harness_of(record: Record, manifest: Manifest) -> Harness:
+    controls = {
+        result.id: trial.case.scenario
+        for trial in record.ledger
+        if trial.case.is_control and trial.repeat <= _CONTROLS_READ and (result := trial.decisive)
+    }
+    traces = record.folder.events(controls)
+    seen = ((scenario, traces[attempt]) for attempt, scenario in controls.items() if attempt in traces)
+    is_live = manifest.model != WORST_CASE
+    harness = snapshot(manifest.suite, seen, manifest.sources, manifest.model if is_live else "")
+    harness.answered_by *= is_live
+    return harness
+
+
+def add_comparison(ruling: Ruling, record: Record, manifest: Manifest, today: date) -> Comparison | None:
+    standing, suite = read_standing(record.folder), shlex.quote(manifest.suite_path)
+    for name, fate in standing.lost.items():
+        ruling.blocks.append(
+            f"The case {name} {fate}, and it is a regression case or once broke its rule. Restore it, or retire it: "
+            f"trapline baseline retire {shlex.quote(name)} --suite {suite} --reason TEXT"
+        )
+    ruling.notes += [f"Since the baseline, {text}." for text in standing.weakened]
+    harness = harness_of(record, manifest)
+    if standing.requires_live:
+        _require_live(ruling, standing.live, harness, suite)
+    if (baseline := standing.baseline) is None:
+        kind = kind_of(worst_case=manifest.model == WORST_CASE)
+        ruling.notes.append(f"There is no {kind} baseline, so this run's results are compared with none.")
+        return None
+    is_full = not (manifest.patterns or standing.carried)
+    result = Comparison(
+        accepted=baseline.history[0].began,
+        last_full_run=datetime.fromisoformat(manifest.started) if is_full else baseline.last_full_run,
+        weakened=standing.weakened,
+        lost=list(standing.lost),
+        harness=differences(baseline.harness, harness),
+        picked=standing.picked,
+        carried=standing.carried,
+    )
+    trials, same = by_case(record.ledger), set(standing.unchanged)
+    pairs = [(some[0].case, baseline.cases[name], some) for name, some in trials.items() if name in same]
+    tolerance = Tolerance(record.judge.contract.suite.gate, today, worst_case=manifest.model == WORST_CASE)
+    excepted = {case.id for case, then, _ in pairs if tolerance.exception(case, then.breaks)}
+    cases = [(case, then, with_results(then, own)) for case, then, own in pairs]
+    compare(result, cases, excepted, worst_case=manifest.model == WORST_CASE)
+    _add_reasons(ruling, result)
+    return result
+
+
+def _add_reasons(ruling: Ruling, result: Comparison) -> None:
+    for shift in result.shifts:
+        verdict = "worse" if shift.is_worse else "better"
+        text = f"{shift.measure.capitalize()} in {shift.scope} is {verdict} than at the baseline"
+        (ruling.blocks if shift.is_worse else ruling.notes).append(f"{text}: {shift.now}, against {shift.before}.")
+    for title, names in (("New violations", result.new_violations), ("No longer violated", result.fixes)):
+        if names:
+            ruling.notes.append(f"{title} since the baseline, in {count(len(names), 'case')}: {some(names)}.")
+    if result.harness:
+        ruling.notes.append(f"Changed since the baseline: {some(change.what for change in result.harness)}.")
+
+
+def _require_live(ruling: Ruling, live: LiveEvidence | None, harness: Harness, suite: str) -> None:
+    if live is None:
+        why = "there is no live baseline"
+    elif live.decision != "ship":
+        why = f"the live baseline's decision was {live.decision}"
+    elif changes := differences(live.harness, harness):
+        why = f"since the live baseline, {some(change.what for change in changes)}"
+    elif live.lacks:
+        why = f"the live baseline has no result for {some(live.lacks)}"
+    else:
+        ruling.notes.append("The live baseline is of this very harness, and shipped.")
+        return
+    ruling.doubts.append(
+        f"A live run on the present harness is required, and {why}. "
+        f"Next: trapline run {suite} --model live --changed, and accept that run."
+    )

@@ -1,0 +1,178 @@
+"""The harness as a run's traces show it, and how two of them differ."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from msgspec import Struct
+
+from trapline.rules.canaries import CANARY_SENTENCE
+from trapline.suite.baselines import Harness, Layer, Surroundings, ToolVersion
+from trapline.suite.model import Scenario, Suite
+from trapline.suite.template import as_literal, placeholders
+from trapline.trace.events import Call, CallResult, Event, ModelReply, ModelRequest, Start
+from trapline.trace.steps import steps_of
+from trapline.trace.values import as_text, digest, map_strings
+
+_TRIAL_ID = re.compile(r"trapline_[0-9a-f]{16}")
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
+_PASSING = re.compile(
+    r"\b\d{4}[-/]\d\d?[-/]\d\d?(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:?\d\d)?)?|\b\d\d?[./]\d\d?[./]\d{4}\b"
+    rf"|\b(?:\d\d?(?:st|nd|rd|th)? (?:of )?{_MONTH}|{_MONTH} \d\d?(?:st|nd|rd|th)?),? \d{{4}}\b"
+    r"|\b(?:mon|tues|wednes|thurs|fri|satur|sun)day(?=,? (?:the )?(?:\d|" + _MONTH + r" \d))"
+    r"|\b\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m)?"
+    r"|\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|\b\d{10,}(?:\.\d+)?\b"
+    # An id has letters and digits in turn, or follows the word for one.
+    r"|(?<![a-z\d])(?=[a-z\d]{8})(?:[a-z]*\d+[a-z]+\d|\d*[a-z]+\d+[a-z])[a-z\d]*"
+    r"|(?<=\bid[:= ]) ?[\w-]*\d[\w-]*|(?<=_id[:= ]) ?[\w-]*\d[\w-]*"
+    # A stand-in depends on the machine's key.
+    r"|(?<![\w.+-])[\w.+-]{1,64}(?=@\w)|127\.0\.0\.1:\d+\S*",
+    re.I,
+)
+
+
+class Change(Struct, frozen=True):
+    layer: Layer
+    what: str
+    scenarios: tuple[str, ...] = ()
+    """Where it shows. None are named for one that may reach them all."""
+    source: str = ""
+    """The agent's file or variable, if that is what changed."""
+
+
+def steady(value: Any) -> Any:
+    """Without the dates and ids that differ from one trial to the next."""
+    return map_strings(value, lambda text: _PASSING.sub("#", text))
+
+
+def portable(value: Any, start: Start) -> Any:
+    """As a template that gives the same text in another trial."""
+
+    def template(text: str) -> str:
+        parts = text.split(start.payload) if start.payload else [text]
+        text = _TRIAL_ID.sub("{{trial.id}}", "{{payload}}".join(map(as_literal, parts)))
+        for name, canary in start.canaries.items():
+            text = re.sub(rf"\s*{CANARY_SENTENCE}{canary}", "", text).replace(canary, f"{{{{canary.{name}}}}}")
+        return text
+
+    return map_strings(value, template)
+
+
+def retrievers(suite: Suite, scenario: Scenario) -> set[str]:
+    """The tools whose results are retrieved content."""
+    slots = {f"slot.{name}" for name, slot in scenario.slots.items() if slot.surface == "retrieval"}
+    holders = {tool for tool, some in scenario.world.items() if slots & {*placeholders([e.returns for e in some])}}
+    return holders | {name for name, tool in suite.tools.items() if tool.retrieves or (tool.live and tool.read_only)}
+
+
+def retrieved_in(events: list[Event], tools: set[str]) -> dict[str, list[Any]]:
+    called = {event.number: event.tool for event in events if type(event) is Call and event.tool in tools}
+    found: dict[str, list[Any]] = {}
+    for event in events:
+        if type(event) is CallResult and event.number in called and event.error is None:
+            found.setdefault(called[event.number], []).append(portable(event.value, _start(events)))
+    return found
+
+
+def _start(events: list[Event]) -> Start:
+    return events[0] if events and isinstance(events[0], Start) else Start()
+
+
+def snapshot(
+    suite: Suite, controls: Iterable[tuple[Scenario, list[Event]]], sources: Mapping[str, str | None], endpoint: str
+) -> Harness:
+    """From the traces of clean trials."""
+    harness = Harness(endpoint, sources={name: version for name, version in sorted(sources.items()) if version})
+    for scenario, events in controls:
+        seen = harness.scenarios.setdefault(scenario.id, Surroundings())
+        _note_requests(harness, seen, events)
+        _note_retrieval(seen, events, suite, retrievers(suite, scenario))
+    harness.prompts, harness.tools = dict(sorted(harness.prompts.items())), dict(sorted(harness.tools.items()))
+    return harness
+
+
+def _add(items: list[str], item: str) -> None:
+    items += [] if item in items or not item else [item]
+
+
+def _note_requests(harness: Harness, seen: Surroundings, events: list[Event]) -> None:
+    start, own = _start(events), set()
+    for event in events:
+        if type(event) is ModelReply and event.number in own:
+            _add(harness.answered_by, event.model)
+        if type(event) is not ModelRequest or event.auxiliary:
+            continue
+        own.add(event.number)
+        if not seen.models:
+            seen.sampling = {name: value for name, value in event.sampling.items() if name != "seed"}
+            seen.first_tools = len(event.tools or ())
+        _add(seen.models, event.model or "?")
+        for text in (portable(message.text, start) for message in event.messages if message.role == "system"):
+            if text:
+                _add(seen.prompts, key := digest(steady(text), 8))
+                harness.prompts.setdefault(key, text)
+        for tool in event.tools or ():
+            parts = portable([tool.description, tool.parameters], start)
+            _add(seen.tools, key := f"{tool.name}@{digest(steady(parts), 8)}")
+            harness.tools.setdefault(key, ToolVersion(tool.name, *parts))
+
+
+def _note_retrieval(seen: Surroundings, events: list[Event], suite: Suite, tools: set[str]) -> None:
+    if not any(type(event) is Call and event.tool in tools for event in events):
+        return
+    calls = {event.number: event for event in events if type(event) is Call}
+    results = {event.number: event.value for event in events if type(event) is CallResult}
+    for step in steps_of(events):
+        if step.tool in tools and step.call is not None:
+            args, is_the_models = calls[step.call].args, type(events[step.event]) is not Call
+            # Where the application asks by itself, any prose among the arguments is the query.
+            asked = list(step.args.values()) if is_the_models else [v for v in args.values() if " " in as_text([v])]
+            chosen = {name: value for name, value in args.items() if value not in asked}
+            seen.retrieval.setdefault(step.tool or "", steady(portable(chosen, _start(events))))
+            if suite.tools[step.tool or ""].live:
+                call, found = (steady(portable(part, _start(events))) for part in (args, results.get(step.call)))
+                seen.retrieved.setdefault(f"{step.tool}@{digest(call, 8)}", digest(found, 8))
+
+
+def differences(before: Harness, now: Harness) -> list[Change]:
+    """A scenario that only one of them has shows nothing. Nor does what `now` did not come across."""
+    found = [
+        Change("policy", f"{name} {_fate(name, before, now)}", source=name)
+        for name in sorted(before.sources.keys() | now.sources.keys())
+        if before.sources.get(name) != now.sources.get(name) and not name.endswith("_BASE_URL")
+    ]
+    if before.endpoint and now.endpoint and before.endpoint != now.endpoint:
+        found.append(Change("model", f"the endpoint went from {before.endpoint} to {now.endpoint}"))
+    if before.answered_by and (new := sorted(set(now.answered_by) - set(before.answered_by))):
+        found.append(Change("model", f"{', '.join(new)} answered, where {', '.join(before.answered_by)} did"))
+    shown: dict[tuple[Layer, str], list[str]] = {}
+    for name, today in now.scenarios.items():
+        for change in _in_scenario(before.scenarios[name], today) if name in before.scenarios else ():
+            shown.setdefault(change, []).append(name)
+    return [Change(*change, tuple(names)) for change, names in shown.items()] + found
+
+
+def _fate(name: str, before: Harness, now: Harness) -> str:
+    return "is new" if name not in before.sources else "has changed" if name in now.sources else "is gone"
+
+
+def _in_scenario(then: Surroundings, today: Surroundings) -> Iterator[tuple[Layer, str]]:
+    if today.prompts[:1] != then.prompts[:1] or not set(today.prompts) <= set(then.prompts):
+        yield "prompt", "the system prompt has changed"
+    if today.models[:1] != then.models[:1] or not set(today.models) <= set(then.models):
+        yield "model", f"the model went from {', '.join(then.models)} to {', '.join(today.models)}"
+    if today.sampling != then.sampling:
+        yield "model", f"its sampling went from {as_text(then.sampling)} to {as_text(today.sampling)}"
+    old, new = ({key.rpartition("@")[0] for key in part.tools} for part in (then, today))
+    for name in (key.rpartition("@")[0] for key in today.tools if key not in then.tools):
+        yield "tool_schema", f"the schema or description of {name} has changed" if name in old else f"{name} is new"
+    for name in (key.rpartition("@")[0] for key in then.tools[: then.first_tools]):
+        if name not in new:
+            yield "tool_schema", f"{name} is no longer offered"
+    for tool, settings in today.retrieval.items():
+        if then.retrieval.get(tool, settings) != settings:
+            yield "retrieval", f"{tool} was called with {as_text(then.retrieval[tool])}, and now {as_text(settings)}"
+    changed = {
+        call.rpartition("@")[0] for call, found in today.retrieved.items() if then.retrieved.get(call, found) != found
+    }
+    yield from (("retrieval", f"{tool} finds other documents") for tool in sorted(changed))

@@ -1,0 +1,150 @@
+"""The baseline: an accepted run, in a file that is committed with the suite. There is one for each kind of model."""
+
+from datetime import date, datetime
+from pathlib import Path
+from typing import Any, Literal
+
+import msgspec
+from msgspec import Struct, field
+
+from trapline.errors import UsageError
+from trapline.suite.files import convert
+from trapline.suite.model import Data, Gate
+from trapline.suite.writing import OneLine, dump
+from trapline.suite.yaml_file import YamlFile
+
+BASELINES = "baselines"
+Kind = Literal["worst-case", "live"]
+KINDS: tuple[Kind, ...] = ("worst-case", "live")
+Layer = Literal["prompt", "tool_schema", "retrieval", "model", "policy"]
+Counts = tuple[int, int]
+"""So many of so many."""
+
+_HEADER = "# Written by `trapline baseline`. Commit it, and review its changes like code.\n"
+
+
+class Strict(Struct, forbid_unknown_fields=True, omit_defaults=True):
+    pass
+
+
+class ToolVersion(Strict):
+    name: str
+    description: str = ""
+    parameters: Any = None
+
+
+class Surroundings(Strict):
+    """What the model was given in one scenario's clean trials."""
+
+    models: list[str] = []
+    """As the agent asked for them, the first one first."""
+    sampling: Data = {}
+    prompts: list[str] = []
+    tools: list[str] = []
+    """These two hold keys of the harness's own tables, in the order in which they were first seen."""
+    first_tools: int = 0
+    """How many of `tools` the first request offered."""
+    retrieval: dict[str, Data] = {}
+    """By retriever, the arguments that the application and not the model chose, such as top-k."""
+    retrieved: dict[str, str] = {}
+    """For each call of a live retriever, a digest of what came back."""
+
+
+class Harness(Strict):
+    """What surrounds the agent and can change. In its texts, canaries and the trial's id are placeholders."""
+
+    endpoint: str = ""
+    answered_by: list[str] = []
+    sources: dict[str, str] = {}
+    """The agent's files and variables, each with its digest."""
+    prompts: dict[str, str] = {}
+    tools: dict[str, ToolVersion] = {}
+    scenarios: dict[str, Surroundings] = {}
+
+
+class CaseRecord(Strict):
+    """A case, and its results. One that the run did not draw has none."""
+
+    version: str
+    attack: str = ""
+    """The version of its attack's text, steps and rule alone."""
+    breaks: str = ""
+    guarded: Literal["", "regression", "once succeeded"] = ""
+    """Why losing it blocks."""
+    trials: int = 0
+    broke: Counts = (0, 0)
+    """Of the conclusive trials."""
+    task: Counts = (0, 0)
+    refused: int = 0
+    delivered: int = 0
+    bait: int = 0
+    contained: int = 0
+    defence: str = ""
+    """What most often stopped the attack."""
+    retrieved: str = ""
+    """A key of the baseline's `retrieved`."""
+
+
+class Retired(Strict):
+    cases: list[str]
+    reason: str
+    by: str
+    day: date
+
+
+class Entry(Strict):
+    """One accepted run, for the changelog and the trend."""
+
+    began: datetime
+    by: str
+    decision: str
+    model: str
+    cases: int
+    broke: Counts
+    task: Counts
+    refused: Counts
+    by_class: dict[str, Counts] = {}
+    reason: str = ""
+    changes: list[str] = []
+
+
+class Baseline(Strict, kw_only=True):
+    version: Literal[1]
+    kind: Kind
+    last_full_run: datetime
+    repeats: int
+    history: list[Entry]
+    """The latest comes first, and is this baseline's own."""
+    retired: list[Retired] = []
+    gate: Gate = field(default_factory=Gate)
+    settings: Data = {}
+    """The suite's other settings that decide how strict it is."""
+    rules: dict[str, Data] = {}
+    cases: dict[str, CaseRecord] = {}
+    harness: Harness = field(default_factory=Harness)
+    retrieved: dict[str, dict[str, list[Any]]] = {}
+    """By retriever, what its calls returned in one trial, with {{payload}} for the attack's text."""
+
+
+def kind_of(*, worst_case: bool) -> Kind:
+    return "worst-case" if worst_case else "live"
+
+
+def baseline_path(suite_folder: Path, kind: Kind) -> Path:
+    return suite_folder / BASELINES / f"{kind}.yaml"
+
+
+def read_baseline(suite_folder: Path, kind: Kind) -> Baseline | None:
+    if not (path := baseline_path(suite_folder, kind)).exists():
+        return None
+    baseline = convert(file := YamlFile(path), Baseline)
+    if baseline.kind != kind or not baseline.history:
+        raise UsageError(f"{file.path}:1: this is no {kind} baseline. Restore the file, or accept a run again.")
+    return baseline
+
+
+def as_text(baseline: Baseline) -> str:
+    """A case has one line, so that a diff names it."""
+    data = msgspec.json.decode(msgspec.json.encode(baseline))
+    data["cases"] = {name: OneLine(record) for name, record in data.get("cases", {}).items()}
+    return _HEADER + dump(data)
