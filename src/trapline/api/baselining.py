@@ -14,11 +14,13 @@ from trapline.api.gating import reopened
 from trapline.api.loading import LoadedSuite, StrPath
 from trapline.api.people import person
 from trapline.errors import UsageError, suggest
-from trapline.runner.folder import Manifest, RunFolder
+from trapline.runner.audit_copy import run_id
+from trapline.runner.folder import TRIALS, Manifest, RunFolder
 from trapline.runner.messages import LIVE, WORST_CASE
 from trapline.runner.record import Record
 from trapline.scoring.comparison import with_results
 from trapline.scoring.gate import count, some
+from trapline.scoring.results import Result
 from trapline.scoring.snapshots import differences, retrieved_in, retrievers
 from trapline.scoring.summary import Summary
 from trapline.scoring.weakening import lost_cases, rules_of, settings_of, weakened
@@ -81,8 +83,10 @@ def accept_baseline(run: StrPath, *, suite: StrPath, reason: str = "", by: str |
     )
     _add_cases(baseline, loaded, record, cases, before, carried)
     entry = _entry(baseline, loaded, summary, started, person(by, "--by"))
-    entry.reason, entry.changes = loaded.redactor.text(reason), _changes(before, baseline, loaded, cases)
-    baseline.history = [entry, *(old for old in baseline.history if old.began != started)]
+    entry.run, entry.reason = run_id(manifest), loaded.redactor.text(reason)
+    again = next((old for old in baseline.history[:1] if old.run == entry.run), None)
+    entry.changes = again.changes if again else _changes(before, baseline, loaded, cases)
+    baseline.history = [entry, *(old for old in baseline.history if old is not again)]
     write(path := baseline_path(loaded.files.main.path.parent, kind), as_text(baseline).encode())
     return Accepted(str(path), kind, entry)
 
@@ -97,7 +101,8 @@ def _refuse_if_unfit(
         raise UsageError(f"{run}: {count(summary.unfinished, 'trial')} did not run to the end. Next: {summary.resume}")
     if summary.planned and not (summary.counts["pass"] or summary.counts["violation"]):
         raise UsageError(f"{run}: none of its trials gave a verdict. Accept a run that did.")
-    for result in (result for trial in record.ledger if (result := trial.decisive) and result.versions):
+    # As they were first judged: the run's own copy of the suite has stand-ins, and so other versions.
+    for result in filter(None, record.folder.lines(TRIALS, Result)):
         if result.case not in cases or (result.versions and result.versions.case != cases[result.case].version):
             raise UsageError(f"{run}: {result.case} has changed since, or is not of this suite. Run the suite again.")
     if before and before.history[0].began > datetime.fromisoformat(manifest.started):
@@ -189,8 +194,6 @@ def _entry(baseline: Baseline, loaded: LoadedSuite, summary: Summary, started: d
 def _changes(before: Baseline | None, now: Baseline, loaded: LoadedSuite, cases: dict[str, CaseRecord]) -> list[str]:
     if before is None:
         return ["the first baseline"]
-    if before.history[0].began == now.last_full_run == before.last_full_run:
-        return before.history[0].changes  # The same run, accepted again.
     both = [(name, then, now.cases[name]) for name, then in before.cases.items() if name in now.cases]
     lists = {
         "added": [name for name in now.cases if name not in before.cases],

@@ -104,6 +104,7 @@ class Entry(Strict):
     task: Counts
     refused: Counts
     by_class: dict[str, Counts] = {}
+    run: str = ""
     reason: str = ""
     changes: list[str] = []
 
