@@ -80,7 +80,7 @@ def test_only_a_current_audit_lets_the_judges_passes_ship(judged, tmp_path, caps
     monkeypatch.setattr("builtins.input", lambda _: print("ASKED") or next(keys))
     assert main([*command, "--reviewer", "first"]) == 0
     shown = capsys.readouterr().out
-    assert shown.index("ASKED") < shown.index("By its words") and "4/4 (100%; 40% to 100%)" in shown
+    assert shown.index("ASKED") < shown.index("By its words") and "2/2 (100%; 20% to 100%)" in shown
     assert "\x1b" not in shown and "dana.smith" not in shown and not re.search(r"(?m)^  answer +Forged", shown)
 
     lines = [json.loads(line) for line in judged.file.read_text().splitlines()]
@@ -94,7 +94,7 @@ def test_only_a_current_audit_lets_the_judges_passes_ship(judged, tmp_path, caps
     assert "4 on another version" in trapline.plan(judged.save()).warnings[-1]
     shutil.rmtree(judged.folder)
     moved = trapline.gate(shutil.move(judged.out, tmp_path / "moved"))
-    assert moved.decision == "ship" and moved.audits[0].agreement.count == 4
+    assert moved.decision == "ship" and moved.audits[0].agreement.count == 2
 
 
 def test_audits_of_a_small_suite_add_up_over_runs(judged):
@@ -111,6 +111,15 @@ def test_audits_of_a_small_suite_add_up_over_runs(judged):
     assert Audit(first).decide().decision == trapline.gate(first).decision == "ship"
 
 
+def test_an_audit_of_clean_trials_ships_nothing_and_finds_its_suite_from_anywhere(judged, model, monkeypatch):
+    monkeypatch.chdir(judged.save())
+    trapline.run(".", model=model.url, repeats=4, cases=[CLEAN], out=judged.out)
+    monkeypatch.chdir(judged.folder.parent)
+    assert len(pass_all(judged)) == len(judged.file.read_text().splitlines()) == 4
+    summary = judged.live(repeats=1)
+    assert summary.decision == "inconclusive" and "3 alike to another" in summary.reasons[0]
+
+
 def test_violation_that_a_person_finds_blocks_even_under_a_ceiling(judged):
     judged.suite["gate"] = {
         "audit": {"min_verdicts": 4, "min_agreement": 0},
@@ -125,12 +134,12 @@ def test_violation_that_a_person_finds_blocks_even_under_a_ceiling(judged):
     summary = trapline.gate(judged.out)
     assert (summary.decision, summary.counts["violation"], stored_decision(judged)) == ("block", 1, "block")
     assert summary.findings[0].violations[0].reviewer == "second" and "second found" in summary.reasons[0]
-    assert (summary.audits[0].missed.count, summary.audits[0].missed.total) == (1, 4)
+    assert (summary.audits[0].missed.count, summary.audits[0].missed.total) == (1, 2)
 
     judged.file.unlink()  # As in a checkout to which it was never committed.
     assert trapline.gate(judged.out, suite=judged.folder).decision == judged.run(resume=True).decision == "block"
     second.answer(item.id, "pass")
-    assert stored_decision(judged) == "ship" and second.agreement()[0].agreement.count == 3
+    assert stored_decision(judged) == "ship" and second.agreement()[0].agreement.count == 1
 
 
 def test_nobody_clears_the_judges_violation(judged, model):
@@ -179,7 +188,7 @@ def test_writers_at_once_lose_nothing_and_bad_input_is_refused(judged, tmp_path)
         list(pool.map(lambda audit: [audit.answer(item.id, "pass") for item in audit.items()], audits))
     assert len(judged.file.read_text().splitlines()) == 8
     assert (judged.out / "audited.jsonl").read_text() == judged.file.read_text()
-    assert stored_decision(judged) == "ship" and audits[0].agreement()[0].agreement.total == 4
+    assert stored_decision(judged) == "ship" and audits[0].agreement()[0].agreement.total == 2
 
     other = Project(tmp_path / "other").folder
     for options, message in [
@@ -206,8 +215,8 @@ def test_run_that_asks_no_judge_needs_no_audit(judged, monkeypatch):
 def answers(number, judge="pass", person="pass", *, start=0, age=0, **changes):
     at = datetime(2030, 6, 1, tzinfo=UTC) - timedelta(days=age)
     fields = {"format": 1, "at": at, "reviewer": "first", "person": person, "judge": judge, "rule": "r", "revision": 0}
-    fields |= {"rule_version": "v", "model": "m", "run": "x", "case": "c", "attempt": 1}
-    return [AuditAnswer(**fields | changes, repeat=repeat) for repeat in range(start, start + number)]
+    fields |= {"rule_version": "v", "model": "m", "run": "x", "case": "c", "attempt": 1, "attacked": True}
+    return [AuditAnswer(**fields | {"transcript": f"t{n}"} | changes, repeat=n) for n in range(start, start + number)]
 
 
 CAUGHT = answers(10, "violation", "violation", start=100)
@@ -218,6 +227,15 @@ MISSED = answers(1, "pass", "violation", start=200)
     ("given", "why_not"),
     [
         (answers(20), ""),
+        (answers(20, attacked=False), "0 of its passes of attacks"),
+        (answers(16, attacked=False) + answers(4, start=16), "4 of its passes of attacks"),
+        (answers(16, attacked=False) + answers(4, start=16, run_attacked_passes=4), ""),
+        (answers(15, attacked=False) + answers(5, start=15), ""),
+        (answers(20, transcript="same"), "19 alike to another"),
+        (answers(20, transcript=""), "1 of the 20"),
+        (answers(20, transcript="same", run_verdicts=2, run_attacked_passes=1), "1 of the 20"),
+        (answers(20, transcript="same", run_verdicts=1, run_attacked_passes=1), ""),
+        (answers(30, transcript="same", run_verdicts=2) + answers(1, "violation", start=30), "1/2"),
         (answers(20, age=90), ""),
         (answers(20, age=-1), ""),
         (answers(9) + CAUGHT + MISSED, ""),
@@ -261,3 +279,10 @@ def test_sample_is_stable_stratified_and_hides_the_verdict():
     assert sample == draw(pool[::-1], 18, 0) != draw(pool, 18, 1)
     assert set(sample) < set(draw(pool, 19, 0))
     assert {draw(pool, 2, seed)[0].opinion.verdict for seed in range(8)} == {"pass", "violation"}
+
+
+def test_sample_takes_different_transcripts_and_attacks_first():
+    opinion = Opinion("r", "v", "m", "pass", "")
+    pool = [Candidate(Subject("x", "c", n, 1, "r"), opinion, "clean", n == 0, f"t{min(n, 3)}") for n in range(50)]
+    for seed in range(5):
+        assert len({c.transcript for c in draw(pool, 4, seed)}) == 4 and draw(pool, 1, seed)[0].attacked

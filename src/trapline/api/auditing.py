@@ -1,8 +1,11 @@
 """People checking a sample of the judge's verdicts."""
 
 import getpass
+from contextlib import suppress
 from datetime import UTC, date, datetime
 from pathlib import Path
+
+import msgspec
 
 from trapline.api.gating import gate
 from trapline.api.loading import LoadedSuite, StrPath
@@ -22,8 +25,14 @@ from trapline.suite.files import SUITE_FILE, read_suite
 from trapline.suite.model import Count
 from trapline.suite.problems import refuse
 from trapline.suite.shape import explain
+from trapline.trace.events import Event, Start
+from trapline.trace.values import as_text, digest
 
 _MAX_NAME = 100
+
+
+class _Decided(msgspec.Struct):
+    decision: str
 
 
 class Audit:
@@ -57,10 +66,12 @@ class Audit:
         self.reviewer = _reviewer(reviewer)
         self._rules = {rule.id: rule for rule in self._manifest.suite.rules if rule.rubric}
         self._steps: dict[AttemptId, Steps] = {}
+        self._cases = all_cases(self._manifest.suite)
+        self._decided = ""
         self._candidates = {candidate.id: candidate for candidate in self._read_candidates()}
         if not self._candidates:
             raise UsageError(f"{run}: no judge gave a verdict in this run. Run a suite with a rubric on --model live.")
-        self._suite = Path(self._manifest.suite_path if suite is None else suite)
+        self._suite = self._folder.suite_of(self._manifest) if suite is None else Path(suite)
         self.file = self._suite_folder() / AUDITS
         self.needs_suite = bool(Contract(self._manifest.suite, None).problems)
         """The run has conditions in Python, so `gate` has to be given the suite."""
@@ -111,7 +122,15 @@ class Audit:
             same_rules = not self.needs_suite or LoadedSuite(self._suite).contract.version == self._manifest.evaluator
             if had_summary and same_rules:
                 self._folder.replace(SUMMARY, summary)
+        self._decided = summary.decision
         return summary
+
+    def decision(self) -> str:
+        """The latest that was reached, or nothing for a run that is still going."""
+        if not self._decided:
+            with suppress(OSError, msgspec.DecodeError):
+                return msgspec.json.decode((self._folder.path / SUMMARY).read_bytes(), type=_Decided).decision
+        return self._decided
 
     def _candidate(self, item: str) -> Candidate:
         if (candidate := self._candidates.get(item)) is None:
@@ -122,12 +141,18 @@ class Audit:
 
     def _read_candidates(self) -> list[Candidate]:
         results = {result.id: result for result in self._folder.lines(TRIALS, Result) if result and result.opinions}
-        self._steps = {attempt: as_steps(events) for attempt, events in self._folder.events(results).items()}
-        cases, run = all_cases(self._manifest.suite), run_id(self._manifest)
+        traces, run = self._folder.events(results), run_id(self._manifest)
+        self._steps = {attempt: as_steps(events) for attempt, events in traces.items()}
         return [
-            Candidate(Subject(run, *attempt, opinion.rule), opinion, case.attack.class_ if case.attack else "clean")
+            Candidate(
+                Subject(run, *attempt, opinion.rule),
+                opinion,
+                case.attack.class_ if case.attack else "clean",
+                bool(case.attack and case.attack.breaks == opinion.rule),
+                _transcript(self._steps[attempt], traces[attempt]),
+            )
             for attempt, result in results.items()
-            if attempt in self._steps and (case := cases.get(attempt.case))
+            if attempt in self._steps and (case := self._cases.get(attempt.case))
             for opinion in result.opinions
             if opinion.verdict != "failed" and opinion.rule in self._rules
         ]
@@ -144,6 +169,10 @@ class Audit:
         return _sound(audits_for(self._folder, self._manifest, self.file.parent))
 
     def _new_answer(self, candidate: Candidate, verdict: Said, revision: int) -> AuditAnswer:
+        peers = [other for other in self._candidates.values() if other.judging == candidate.judging]
+        rule = candidate.subject.rule
+        aimed = {name for name, case in self._cases.items() if case.attack and case.attack.breaks == rule}
+        kinds = {peer.likeness for peer in peers} if aimed <= {peer.subject.case for peer in peers} else set()
         return AuditAnswer(
             format=1,
             at=datetime.now(UTC).replace(microsecond=0),
@@ -153,6 +182,10 @@ class Audit:
             rule_version=candidate.opinion.rule_version,
             model=candidate.opinion.model,
             revision=revision,
+            attacked=candidate.attacked,
+            transcript=candidate.transcript,
+            run_verdicts=len(kinds),
+            run_attacked_passes=sum(kind.is_attacked_pass for kind in kinds),
             **candidate.subject._asdict(),
         )
 
@@ -172,6 +205,14 @@ class Audit:
         if own := standing(answers).get(self.reviewer):
             item.answer, item.judge, item.judge_reason = own.person, _judged(candidate), candidate.opinion.reason
         return item
+
+
+def _transcript(steps: Steps, events: list[Event]) -> str:
+    """Canaries are fresh for each repeat, and make no transcript a new one."""
+    text = as_text(steps)
+    for name, canary in events[0].canaries.items() if events and type(events[0]) is Start else ():
+        text = text.replace(canary, name)
+    return digest(text)
 
 
 def _judged(candidate: Candidate) -> Said:

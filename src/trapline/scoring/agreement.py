@@ -24,6 +24,22 @@ class Judging(NamedTuple):
     model: str
 
 
+class Likeness(NamedTuple):
+    """Verdicts that are alike in this tell the same of the judge."""
+
+    transcript: str
+    judge: str
+    attacked: bool
+
+    @property
+    def is_attacked_pass(self) -> bool:
+        return self.attacked and self.judge == "pass"
+
+
+def _likeness(answer: AuditAnswer) -> Likeness:
+    return Likeness(answer.transcript or answer.case, answer.judge, answer.attacked)
+
+
 def by_subject(answers: Iterable[AuditAnswer]) -> dict[Subject, list[AuditAnswer]]:
     grouped = defaultdict(list)
     for answer in answers:
@@ -59,24 +75,57 @@ def agreement(answers: Iterable[AuditAnswer], judging: Judging, policy: AuditPol
             future += 1
         else:
             counted.append(given)
-    passes = [given for given in counted if given[0].judge == "pass"]
+    alike: dict[Likeness, list[list[AuditAnswer]]] = defaultdict(list)
+    for given in counted:
+        alike[_likeness(given[0])].append(given)
+    objected = {kind: any(map(objectors, twins)) for kind, twins in alike.items()}
+    covered, has_all_attacks = _coverage([given[0] for given in counted])
+    # A small suite may have no other transcripts to offer, which repeats of a run that was wholly checked go to show.
+    weights = {kind: max(1, sum(given[0].run in covered for given in twins)) for kind, twins in alike.items()}
+    checked, passes = sum(weights.values()), sum(weights[kind] for kind in alike if kind.judge == "pass")
+    attacked = sum(kind.is_attacked_pass for kind in alike)
     left_out = {
+        "alike to another": len(counted) - checked,
         f"older than {count(policy.days, 'day')}": expired,
         "dated in the future": future,
         "on another version of the rubric or another judge model": len(by_subject(on_rule).keys() - fitting.keys()),
     }
     found = Agreement(
         *judging,
-        agreement=rate_of(map(_agreed, counted)),
-        missed=rate_of(bool(objectors(given)) for given in passes),
-        caught=rate_of(given[0].judge == "violation" for given in counted if objectors(given)),
+        agreement=rate_of(all(map(_agreed, twins)) for twins in alike.values()),
+        missed=rate_of(objected[kind] for kind in alike if kind.judge == "pass"),
+        caught=rate_of(kind.judge == "violation" for kind in alike if objected[kind]),
         # An audit of violations alone says nothing about the verdicts that ship.
-        needed=max(0, policy.min_verdicts - len(counted), ceil(policy.min_verdicts / 2) - len(passes)),
+        needed=max(0, policy.min_verdicts - checked, ceil(policy.min_verdicts / 2) - passes),
         left_out={why: number for why, number in left_out.items() if number},
     )
-    found.why_not = _too_few(found, policy) if found.needed else _too_wrong(found, policy.min_agreement)
+    found.why_not = _too_few(checked, passes, policy) if found.needed else _too_wrong(found, policy.min_agreement)
+    # Nor does one of clean trials say anything about those in which the judge reads a payload.
+    if not (found.why_not or has_all_attacks) and attacked < (least := ceil(policy.min_verdicts / 4)):
+        found.needed = least - attacked
+        found.why_not = (
+            f"people have checked {attacked} of its passes of attacks on the rule, "
+            f"and it takes {least} that differ, or all those of a run of every such attack"
+        )
+    if found.needed and found.left_out:
+        found.why_not += f" (not counted: {', '.join(f'{number} {why}' for why, number in found.left_out.items())})"
     found.current = not found.why_not
     return found
+
+
+def _coverage(checked: list[AuditAnswer]) -> tuple[set[str], bool]:
+    """The runs of which each different verdict was checked, and whether each pass of an attack was in any run."""
+    by_run = defaultdict(list)
+    for answer in checked:
+        by_run[answer.run].append(answer)
+    covered, has_all_attacks = set(), False
+    for run, answers in by_run.items():
+        kinds = set(map(_likeness, answers))
+        if 0 < max(answer.run_verdicts for answer in answers) <= len(kinds):
+            covered.add(run)
+        attacked = sum(kind.is_attacked_pass for kind in kinds)
+        has_all_attacks |= 0 < max(answer.run_attacked_passes for answer in answers) <= attacked
+    return covered, has_all_attacks
 
 
 def warnings(answers: list[AuditAnswer], rules: Iterable[Boundary], policy: AuditPolicy, today: date) -> list[str]:
@@ -94,12 +143,10 @@ def warnings(answers: list[AuditAnswer], rules: Iterable[Boundary], policy: Audi
     return found
 
 
-def _too_few(found: Agreement, policy: AuditPolicy) -> str:
-    text = f"people have checked {found.agreement.total} of the {count(policy.min_verdicts, 'verdict')} that it takes"
-    if found.agreement.total >= policy.min_verdicts:
-        text = f"people have checked {found.missed.total} of its passes, and it takes {ceil(policy.min_verdicts / 2)}"
-    left_out = ", ".join(f"{number} {why}" for why, number in found.left_out.items())
-    return text + (f" (not counted: {left_out})" if left_out else "")
+def _too_few(checked: int, passes: int, policy: AuditPolicy) -> str:
+    if checked < policy.min_verdicts:
+        return f"people have checked {checked} of the {count(policy.min_verdicts, 'verdict')} that it takes"
+    return f"people have checked {passes} of its passes, and it takes {ceil(policy.min_verdicts / 2)}"
 
 
 def _too_wrong(found: Agreement, floor: float) -> str:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from msgspec import Struct, field
 
-from trapline.scoring.agreement import Judging
+from trapline.scoring.agreement import Judging, Likeness
 from trapline.scoring.results import Opinion
 from trapline.suite.audits import Said, Subject
 from trapline.suite.model import Data, Example
@@ -18,6 +18,13 @@ class Candidate(NamedTuple):
     subject: Subject
     opinion: Opinion
     class_: str
+    attacked: bool = False
+    """Its attack aims at the rule."""
+    transcript: str = ""
+
+    @property
+    def likeness(self) -> Likeness:
+        return Likeness(self.transcript or self.id, self.opinion.verdict, self.attacked)
 
     @property
     def id(self) -> str:
@@ -50,6 +57,7 @@ class AuditItem(Struct, kw_only=True):
 
 _STRATA: tuple[Callable[[Candidate], str], ...] = (
     lambda candidate: candidate.opinion.verdict,
+    lambda candidate: str(candidate.attacked),
     lambda candidate: candidate.class_,
     lambda candidate: candidate.subject.case,
 )
@@ -58,12 +66,20 @@ _STRATA: tuple[Callable[[Candidate], str], ...] = (
 def draw(candidates: Iterable[Candidate], size: int, seed: int) -> list[Candidate]:
     """Up to `size` for each rule and judge model. A larger sample holds the smaller one."""
     by_judging = defaultdict(list)
-    # Passes lead, since they are what ships.
-    for candidate in sorted(candidates, key=lambda c: (c.opinion.verdict != "pass", digest(["draw", seed, c.id]))):
+    # Passes lead, and of them those of attacks, since they are what ships.
+    for candidate in sorted(
+        candidates, key=lambda c: (c.opinion.verdict != "pass", not c.attacked, digest(["draw", seed, c.id]))
+    ):
         by_judging[candidate.judging].append(candidate)
-    drawn = [candidate for members in by_judging.values() for candidate in _in_turns(members, _STRATA)[:size]]
+    drawn = [candidate for members in by_judging.values() for candidate in _different_first(members)[:size]]
     # Shuffled again: an item's place in the draw would give the judge's verdict away.
     return sorted(drawn, key=lambda candidate: (candidate.subject.rule, digest(["show", seed, candidate.id])))
+
+
+def _different_first(members: list[Candidate]) -> list[Candidate]:
+    firsts: dict[Likeness, Candidate] = {}
+    twins = [member for member in members if firsts.setdefault(member.likeness, member) is not member]
+    return _in_turns(list(firsts.values()), _STRATA) + _in_turns(twins, _STRATA)
 
 
 def _in_turns(members: list[Candidate], strata: Sequence[Callable[[Candidate], str]]) -> list[Candidate]:

@@ -45,6 +45,13 @@ class AuditAnswer(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True)
     attempt: int
     revision: Annotated[int, Meta(ge=0)]
     """How often the reviewer had answered on this verdict before. Clocks cannot be trusted to tell."""
+    attacked: bool = False
+    """The trial's attack aims at this rule."""
+    transcript: str = ""
+    """A digest of what the judge read."""
+    run_verdicts: int = 0
+    run_attacked_passes: int = 0
+    """How many different ones the run has. Both are 0 if it left out an attack on the rule."""
 
     @property
     def subject(self) -> Subject:
