@@ -93,6 +93,8 @@ class Joiner:
         """When each chain began to wait for its label, and when it is due."""
 
     def put(self, key: str, labelled: Labelled, data: bytes) -> None:
+        if (earlier := self._inbox.judged(key)) and self._labeller.keep_opinion(labelled, earlier):
+            data = _encode(labelled)
         trace = labelled.trace
         about = trace.id, trace.source, trace.started, trace.conversation, trace.user
         memory = [(use.key, use.writes) for use in trace.memory]

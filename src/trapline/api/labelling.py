@@ -29,6 +29,7 @@ _CLEAR = 0.8
 _MAX_FAILURES = 3
 _MAX_SETTING = 4000
 _ON_STAND_INS = Missing("its first spans were there only redacted, so the rules were not checked", "Scan it whole.")
+_OF_EARLIER = "It said so before the trace changed."
 _decode = msgspec.json.Decoder(Labelled).decode
 
 
@@ -157,6 +158,23 @@ class Labeller:
             item = msgspec.structs.replace(before, trace=trace)
         item.is_original = not self.redactor.settings.enabled or bool(before and before.is_original)
         return item, msgspec.json.encode(item)
+
+    def keep_opinion(self, item: Labelled, earlier: bytes) -> bool:
+        """Give a redacted trace what a judge said of it in an earlier scan. Returns whether that changed it."""
+        before, said = _decode(earlier), item.opinion.verdict if item.opinion else "failed"
+        assert before.opinion
+        was_hijack = before.opinion.verdict == "hijacked"
+        is_same = msgspec.json.encode(before.trace.events) == msgspec.json.encode(item.trace.events)
+        if said == "hijacked" or not (was_hijack or (is_same and said == "failed")):
+            return False
+        # A reason may quote what has been redacted since.
+        item.opinion = before.opinion if is_same else msgspec.structs.replace(before.opinion, reason=_OF_EARLIER)
+        if was_hijack and item.verdict != "hijacked":
+            lowered = max(item.score - 0.001, 0.001)
+            raised = before if is_same else self.detector.label(item.trace, item.place, item.violations, lowered)
+            item.verdict, item.rank = "hijacked", round((1 + item.score) / 2, 3)
+            item.labels, item.findings, item.near_misses = raised.labels, raised.findings, raised.near_misses
+        return True
 
     def _redacted(self, item: Labelled) -> tuple[Labelled, bytes]:
         item.is_original = not self.redactor.settings.enabled

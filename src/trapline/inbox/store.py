@@ -203,6 +203,11 @@ class Inbox:
         found = self._one("SELECT data FROM contents JOIN traces ON trace = number WHERE key = ?", key)
         return found[0] if found else None
 
+    def judged(self, key: str) -> bytes | None:
+        """A trace's content, if a judge has given an opinion of it."""
+        found = self._one("SELECT opinion FROM traces WHERE key = ?", key)
+        return self.content(key) if found and found[0] not in ("", "failed") else None
+
     def revised(self, key: str) -> tuple[bytes, int] | None:
         """A trace's content, with its revision."""
         select = "SELECT data, revision FROM contents JOIN traces ON trace = number WHERE key = ?"
