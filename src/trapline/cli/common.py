@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import re
 import sys
 from collections.abc import Callable
 from typing import Any, Protocol
@@ -10,6 +11,7 @@ from trapline.report.text import inert
 
 UNSET: dict[str, Any] = {"default": argparse.SUPPRESS}
 """For an option whose default is the Python API's."""
+_UNSAFE = "[\x7f-\x9f\u061c\u200b-\u200f\u2028-\u202e\u2060-\u206f\ufeff\U000e0000-\U000e007f]"
 
 
 class AddCommand(Protocol):
@@ -26,10 +28,19 @@ def json_object(text: str) -> Any:
     raise argparse.ArgumentTypeError('write a JSON object, such as \'{"tenant": "acme"}\'')
 
 
+def inert_json(data: bytes) -> bytes:
+    """The same data, with escapes for the characters that steer a terminal, change direction or hide text."""
+    if data.isascii() and b"\x7f" not in data:
+        return data
+    import json
+
+    return re.sub(_UNSAFE, lambda found: json.dumps(found[0])[1:-1], data.decode()).encode()
+
+
 def print_json(value: Any) -> None:
     import msgspec
 
-    sys.stdout.buffer.write(msgspec.json.format(msgspec.json.encode(value)) + b"\n")
+    sys.stdout.buffer.write(inert_json(msgspec.json.format(msgspec.json.encode(value))) + b"\n")
 
 
 def say(text: str) -> None:
