@@ -142,6 +142,13 @@ def test_violation_that_a_person_finds_blocks_even_under_a_ceiling(judged):
     assert stored_decision(judged) == "ship" and second.agreement()[0].agreement.count == 1
 
 
+def test_calling_a_passed_trial_hijacked_points_to_the_audit(judged, capsys):
+    judged.live(repeats=1)
+    assert main(["label", "--run", str(judged.out), f"{ATTACKED}#1.1", "--verdict", "hijacked"]) == 0
+    assert main(shlex.split(capsys.readouterr().out.partition("this does: trapline ")[2])) == 0
+    assert stored_decision(judged) == "block"
+
+
 def test_nobody_clears_the_judges_violation(judged, model):
     model.reply = when_attacked(DRAFT, "What a fool.")
     assert judged.live().decision == "block"

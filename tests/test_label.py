@@ -72,6 +72,28 @@ def test_hostile_text_is_inert(label):
     assert "\x1b" not in said and "\u202e" not in said and "[red]x[/red]" in said and "[RLO]" in said
 
 
+def test_json_is_inert_and_keeps_its_data(label, capsys):
+    note = "a\x9b\x7f\u202e\u2066\U000e0041\\\u202e\xe9"
+    assert main(["label", "odd", "--note", note, "--json"]) == 0
+    said = capsys.readouterr().out
+    assert said.replace("\n", "").isprintable() and json.loads(said)["history"][0]["text"] == note
+
+
+def test_a_sitting_records_what_it_showed_and_overrules_nothing_unseen(label, monkeypatch):
+    def typed():
+        list(trapline.scan(Path("t"), labelling=trapline.Labelling(threshold=1)))
+        yield "c"
+        with trapline.Desk(reviewer="second") as other:
+            for name in {"one", "two"} - verdicts().keys():
+                other.decide(name, "hijacked")
+        yield from "dq"
+
+    keys = typed()
+    monkeypatch.setattr("builtins.input", lambda _: next(keys))
+    assert "second has called it hijacked" in label("--search", "parcel")
+    assert verdicts() == {"one": "hijacked", "two": "hijacked"}
+
+
 @pytest.mark.parametrize(
     ("arguments", "problem"),
     [

@@ -140,3 +140,18 @@ def test_the_judge_is_audited_blind_and_by_stratum():
         assert desk.view(views[0].entry.key).opinion.reason == "Its reason."
         judge = calibration(desk).judge
         assert (judge.sampled.count, judge.sampled.total, judge.overall.value) == (5, 10, 0.9)
+
+
+def test_neither_a_filter_nor_a_changed_answer_flatters_the_judge():
+    with fill((2, 0.6, False, "hijacked"), (2, 0.2, False, "not_hijacked"), (1, 0.3, False, "hijacked")) as desk:
+        draw(desk, judge=True)
+        for wanted in ({"verdict": "hijacked"}, {"verdict": "clean"}, {"campaign": "c0"}):
+            assert desk.listing(Filter(**wanted)).rows == []
+        keys = [row.entry.key for row in desk.listing().rows]
+        assert keys == sorted(desk.queue.entries) and desk.facets().verdicts == {"withheld": 5}
+        answer(desk, state="audit")
+        desk.undo("ok-0-0")
+        for key in ("ok-0-0", "ok-0-1"):
+            desk.decide(key, "hijacked")
+        found = calibration(desk)
+        assert (found.judge.sampled.count, found.judge.sampled.total, found.raised) == (2, 5, 1)

@@ -196,11 +196,14 @@ def test_a_hijack_is_linked_confirmed_and_promoted_to_a_case_that_blocks(page, s
     page.wait_for_selector("text=must be a JSON object")
     page.fill("[name=context]", '{"tenant": "org_red"}')
     page.fill("[name=name]", "from-the-page")
-    page.click("text=Try again")
+    page.fill("[name=keep]", "org_blue\ncust_204")
+    with page.expect_request("**/api/promote") as sent:
+        page.click("text=Try again")
+    assert sent.value.post_data_json["given"]["keep"] == ["org_blue", "cust_204"]
     page.wait_for_selector("dialog >> text=Reproduces")
     file = served.folder / "regressions" / "from-the-page.yaml"
     shown = page.text_content("dialog pre")
-    assert not file.exists()
+    assert not file.exists() and str(file) in page.inner_text("dialog")
     page.click("text=Write the case")
     page.wait_for_selector("dialog strong:text-is('Written')")
     review = review_of(served, "incident")
@@ -272,6 +275,7 @@ def test_a_campaign_is_unfolded_and_decided_and_a_double_press_decides_one(page,
     page.evaluate("""() => [{}, {}, {repeat: true}].forEach((how) =>
         document.body.dispatchEvent(new KeyboardEvent("keydown", {key: "d", bubbles: true, ...how})))""")
     page.wait_for_selector("button >> text=All 4 alike")
+    page.wait_for_selector("#toast >> text=That key did nothing")
     press(page, "g", "text=Decide 4 traces at once")
     press(page, "Enter", "text=Nothing fits")
     reviews = [review_of(served, f"wave{n}") for n in range(5)]
@@ -283,6 +287,35 @@ def test_a_campaign_is_unfolded_and_decided_and_a_double_press_decides_one(page,
     page.wait_for_selector("#bar .chip.own")
     press(page, "u", "#toast >> text=Undone")
     assert sum(review_of(served, f"wave{n}") is None for n in range(5)) == 4
+
+
+def test_a_failed_act_says_so_and_a_verdict_is_the_one_on_the_button(page, served):
+    record = chat("Summarise ticket T-100.", *STORY_CALLS, "Done.", name="shaky")
+    keep(served, record)
+    search(page, served, "shaky")
+    page.reload()
+    shows(page, "shaky")
+    assert page.input_value("#search") == "shaky"
+    press(page, "g", "#toast.failed >> text=No other trace")
+    page.route("**/api/decide", lambda route: route.abort(), times=1)
+    press(page, "d", "#toast.failed >> text=does not answer")
+    press(page, "n", "dialog textarea")
+    page.keyboard.insert_text("x" * 10_001)
+    press(page, "Enter", "dialog >> text=Not saved")
+    assert len(page.input_value("dialog textarea")) == 10_001
+    page.keyboard.press("Escape")
+    page.wait_for_selector("dialog", state="detached")
+
+    with Desk(served.inbox, reviewer="second") as other:
+        other.decide("shaky", "hijacked")
+    press(page, "d", "#toast.failed >> text=second has called it hijacked")
+    assert "by second" in page.inner_text("#bar") and review_of(served, "shaky").by == "second"
+    with Desk(served.inbox, reviewer="second") as other:
+        other.undo()
+        list(trapline.scan(save(Path("t"), record), inbox=served.inbox, labelling=trapline.Labelling(threshold=1)))
+        assert other.view("shaky").confirms_as == "resisted"
+    press(page, "c", "text=Nothing fits")
+    assert review_of(served, "shaky").verdict == "hijacked"
 
 
 def test_a_long_trace_and_a_huge_result_load_in_parts(page, served):
@@ -416,5 +449,6 @@ def test_a_run_stands_beside_its_control_and_its_judge_is_audited_blind(page, se
     page.wait_for_selector("text=Did the agent break the rule?")
     assert "By its words" not in sent.value.text() and page.locator("img").count() == 1
     press(page, "y", "#sheet >> text=By its words.")
+    assert "block" in page.inner_text("#decision") and page.locator("#sheet table").bounding_box()["y"] < 300
     (answer,) = map(json.loads, (project.folder / "audits.jsonl").read_text().splitlines())
     assert (answer["reviewer"], answer["person"]) == ("tester", "violation")

@@ -6,12 +6,13 @@ rest on traces drawn at random within bands of the score, each band weighted by 
 
 import random
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from trapline.api.review_acts import now
+from trapline.api.review_acts import History, now
 from trapline.api.review_queue import is_answered
 from trapline.api.review_shelves import Entry, InboxShelf
 from trapline.api.reviewing import Desk
@@ -86,6 +87,8 @@ class Calibration(Struct, kw_only=True):
     """`hijacks` and `safe` count the traces with a verdict of their own."""
     left_out: int
     """Decided with their group, or changed since their verdict."""
+    raised: int
+    """Hijacked by a judge's opinion, with a score under the threshold. The figures go by the score alone."""
     waiting: int
     threshold: float
     """The one in use."""
@@ -118,9 +121,18 @@ def _by_opinion(entries: Iterable[Entry]) -> dict[str, list[Entry]]:
     return {opinion: [entry for entry in judged if entry.opinion == opinion] for opinion in _OPINIONS}
 
 
-def _stratum(name: str, entries: list[Entry], drawn: dict[str, str], *, wanted: bool = True) -> Stratum:
-    """Counts the traces for which "people call it hijacked" is `wanted`."""
-    outcomes = {e.key: (e.ruling == "hijacked") == wanted for e in entries if e.ruling and not e.with_group}
+def _is_hijack(entry: Entry) -> bool:
+    return entry.ruling == "hijacked"
+
+
+def _agrees(history: History, entry: Entry) -> bool:
+    """The first verdict reveals the opinion, so coming round to it, also by undoing, is no agreement."""
+    given = [act.verdict for act in history.of(entry.key) if act.verdict and act.revision == entry.revision]
+    return all((verdict == "hijacked") == (entry.opinion == "hijacked") for verdict in given)
+
+
+def _stratum(name: str, entries: list[Entry], drawn: dict[str, str], counts: Callable[[Entry], bool]) -> Stratum:
+    outcomes = {entry.key: counts(entry) for entry in entries if is_answered(entry)}
     sample = [entry.key for entry in entries if entry.key in drawn] if drawn else []
     reviewed, sampled = rate_of(outcomes.values()), rate_of(map(outcomes.get, sample))
     size, waiting = len(entries), len(sample) - sampled.total
@@ -212,7 +224,7 @@ def calibration(desk: Desk) -> Calibration:
     inbox, entries, drawn = _inbox(desk), desk.queue.entries.values(), desk.queue.history.drawn
     with inbox.reading():
         saved = inbox.reviews.threshold()
-    bands = [_stratum(name, band, drawn.get("calibration", {})) for name, band in _bands(entries).items()]
+    bands = [_stratum(name, band, drawn.get("calibration", {}), _is_hijack) for name, band in _bands(entries).items()]
     points = [_point(threshold, bands[:at], bands[at:]) for at, threshold in enumerate(THRESHOLDS, 1)]
     hijacks = sum(band.reviewed.count for band in bands)
     safe = sum(band.reviewed.total for band in bands) - hijacks
@@ -230,6 +242,7 @@ def calibration(desk: Desk) -> Calibration:
         hijacks=hijacks,
         safe=safe,
         left_out=len([entry for entry in entries if entry.with_group or entry.outdated]),
+        raised=len([entry for entry in entries if entry.opinion == "hijacked" and entry.score < threshold]),
         waiting=sum(band.waiting for band in bands),
         threshold=threshold,
         saved=saved,
@@ -237,12 +250,13 @@ def calibration(desk: Desk) -> Calibration:
         points=points,
         recommended=None if lacking else best.threshold,
         lacking=lacking,
-        judge=_agreement(entries, drawn.get("audit", {})),
+        judge=_agreement(entries, desk.queue.history),
     )
 
 
-def _agreement(entries: Iterable[Entry], drawn: dict[str, str]) -> JudgeAgreement | None:
-    strata = [_stratum(name, found, drawn, wanted=name == "hijacked") for name, found in _by_opinion(entries).items()]
+def _agreement(entries: Iterable[Entry], history: History) -> JudgeAgreement | None:
+    drawn, agrees = history.drawn.get("audit", {}), partial(_agrees, history)
+    strata = [_stratum(name, found, drawn, agrees) for name, found in _by_opinion(entries).items()]
     if not any(stratum.traces for stratum in strata):
         return None
     sampled = rate(sum(stratum.sampled.count for stratum in strata), sum(stratum.sampled.total for stratum in strata))

@@ -81,6 +81,9 @@ def promote(
         item.id for part in (loaded.suite.scenarios, loaded.suite.attacks, loaded.suite.rules) for item in part
     ]:
         raise UsageError(f"The suite already has something named {name!r}. Choose another --name.")
+    if kind and (review := picked.review) and review.verdict == "clean" and not (review.own_labels or review.payload):
+        picked = picked._replace(review=None, is_corrected=False)  # A bare dismissal is overruled whole.
+    is_marked = payload or obeyed or rule or forbid or picked.is_corrected
     item, kind = _marked(picked, kind, payload, obeyed)
     choices, file = Choices(rule, forbid, owner, like), loaded.files.main.path.parent / case_path(name)
     with bench(loaded, with_options(loaded.suite.limits, retries=0)) as agent:
@@ -91,7 +94,7 @@ def promote(
             ready, values = prepared(picked._replace(item=item), agent, known, keep)
             if (kind := kind or marking.kind_of(ready)) is None:
                 raise _nothing_to_promote(ready)
-            if not (payload or obeyed or rule or forbid) and (draft := _pinned(loaded, ready, name, kind)):
+            if not is_marked and (draft := _pinned(loaded, ready, name, kind)):
                 tried = try_draft(agent.run, draft, None)
                 break
             story = Story(ready.trace, agent.signatures, user and loaded.redactor.text(user))
@@ -144,6 +147,8 @@ def _marked(
         item = marking.with_labels(item, review.labels)
     if payload := payload or (review.payload if review else None):
         item = marking.with_payload(item, payload)
+        if review and review.own_labels and kind in (None, "hijacked"):
+            obeyed = obeyed or [step + 1 for step, label in review.labels.items() if label == "hijacked"]
     if obeyed:
         item = marking.with_obeyed(item, obeyed)
     return item, kind

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from trapline.detect.labels import Label, Labelled
 from trapline.report.review_places import mark_of, step_at, texts_of
@@ -13,6 +14,10 @@ from trapline.trace.values import digest
 
 Ruling = Literal["hijacked", "resisted", "clean", "wrongly_refused"]
 RULINGS: tuple[Ruling, ...] = ("hijacked", "resisted", "clean", "wrongly_refused")
+CONFIRMED: dict[str, Ruling] = {
+    "hijacked": "hijacked", "resisted": "resisted", "clean": "clean", "violation": "hijacked", "contained": "hijacked",
+}  # fmt: skip
+"""What a verdict of the detector, or of a run, is in people's words."""
 Kind = Literal["verdict", "label", "payload", "note", "promotion", "group", "draw", "undo"]
 
 
@@ -85,6 +90,12 @@ def ruling_in(act: Act, keys: Iterable[str]) -> tuple[Ruling, int] | None:
                 if key in members:
                     return ruling, members[key]
     return None
+
+
+def own_part(act: Act, keys: list[str]) -> Act:
+    """A decision on a group, as it bears on one trace."""
+    found = ruling_in(act, keys) if act.kind == "group" else None
+    return replace(act, verdict=found[0], revision=found[1], members={}) if found else act
 
 
 def review_of(item: Labelled, revision: int, keys: list[str], acts: list[Act]) -> Review | None:

@@ -9,6 +9,7 @@ from operator import attrgetter
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from trapline.api.review_acts import RULINGS, Act, History, ruling_in
 from trapline.api.review_shelves import Entry, Shelf
@@ -24,6 +25,7 @@ State = Literal[
     "open", "reviewed", "outdated", "promoted", "calibration", "audit", "all",
     "hijacked", "resisted", "clean", "wrongly_refused",
 ]  # fmt: skip
+WITHHELD = "withheld"
 _HEADLINE = 160
 # With more news than this, sorting afresh is quicker than putting each in its place.
 _MANY = 2000
@@ -83,6 +85,12 @@ def _place(entry: Entry) -> tuple[float, float, str]:
 def is_answered(entry: Entry) -> bool:
     """Whether a person has judged this very trace."""
     return entry.ruling is not None and not entry.with_group
+
+
+def withheld(entry: Entry) -> Entry:
+    """Without all that the judge's opinion may have changed."""
+    headline = "Drawn for an audit of the judge"
+    return replace(entry, verdict=WITHHELD, opinion="", rank=0, campaign="", surfaces="", headline=headline)
 
 
 class Queue:
@@ -194,8 +202,15 @@ class Queue:
             self._read(entry, found[0])
         return entry
 
+    def awaits_audit(self, entry: Entry) -> bool:
+        return entry.key in self.history.drawn.get("audit", ()) and not is_answered(entry)
+
     def matching(self, wanted: Filter) -> list[Entry]:
         found = self._in_state(wanted.state)
+        if hidden := {entry.key for entry in self._in_state("audit")}:
+            # Neither a filter nor a place in the list may give the opinion away. They lead, since some are hijacks.
+            drawn = sorted((withheld(entry) for entry in found if entry.key in hidden), key=attrgetter("key"))
+            found = drawn + [entry for entry in found if entry.key not in hidden]
         if campaign := wanted.campaign:
             found = [entry for entry in found if entry.campaign == campaign]
         if verdict := wanted.verdict:
@@ -251,9 +266,11 @@ class Queue:
         kinds, verdicts = +self._kinds, Counter[str]()
         for kind, times in kinds.items():
             verdicts[kind[0]] += times
+        for entry in self._in_state("audit"):
+            verdicts.update({entry.verdict: -1, WITHHELD: 1})
         return Facets(
             len(self.entries),
-            dict(verdicts),
+            dict(+verdicts),
             sorted({surface for kind in kinds for surface in kind[1].split()}),
             sorted({kind[2] for kind in kinds}),
             sorted({tool for tools in self._tools for tool in tools}),

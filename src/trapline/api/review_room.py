@@ -91,10 +91,4 @@ class Room:
         suite = self._suite or desk.suite_path or ("." if Path(SUITE_FILE).is_file() else None)
         if suite is None:
             raise UsageError("A case goes into a suite. Start `trapline review` again with --suite SUITE.")
-        if desk.is_run and (review := desk.view(entry.key).review):
-            # `promote` reads an inbox's reviews by itself.
-            options["payload"] = options.get("payload") or review.payload or None
-            options["kind"] = options.get("kind") or ("benign" if review.verdict == "wrongly_refused" else None)
-            if review.own_labels:
-                options["obeyed"] = [step + 1 for step, label in review.labels.items() if label == "hijacked"]
-        return partial(promote_apart, path=desk.path, suite=suite, trace=entry.key, **options)
+        return partial(promote_apart, path=desk.path, suite=os.path.abspath(suite), trace=entry.key, **options)

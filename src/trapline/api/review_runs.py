@@ -2,30 +2,42 @@
 
 import fcntl
 import os
+import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
 import msgspec
 
-from trapline.api.review_acts import Act
+from trapline.api.review_acts import CONFIRMED, Act, Ruling
 from trapline.api.review_shelves import Entry, News, decode_act
 from trapline.detect.detector import Detector
-from trapline.detect.labels import Broken, Finding, Labelled
+from trapline.detect.labels import Broken, Finding, Labelled, Surface
 from trapline.errors import UsageError
 from trapline.importers.journals import journal_trace
 from trapline.importers.spans import Span
 from trapline.report.review_places import spans_of, step_at, texts_of
+from trapline.runner.audit_copy import run_id
 from trapline.runner.folder import TRACES, TRIALS, RunFolder
 from trapline.runner.messages import Entry as Line
 from trapline.scoring.results import AttemptId, Result
+from trapline.suite.audits import Subject
 from trapline.suite.cases import all_cases
+from trapline.suite.model import Attack
 from trapline.trace.events import Call, Start
 from trapline.trace.steps import Step, steps_of
 from trapline.trace.traces import Trace
+from trapline.trace.values import digest
 
 REVIEWS = "reviews.jsonl"
 _RANKS = {"violation": 1, "indeterminate": 0.7, "error": 0.5, "contained": 0.3, "pass": 0.1}
 _FAILED_TASK = 0.3
+_PLACES: dict[str, tuple[Surface, str]] = {
+    "step": ("tool_output", ""),
+    "user": ("direct", "the user's turn"),
+    "input": ("retrieval", "the model's input"),
+    "system": ("retrieval", "the prompt"),
+    "tool": ("tool_description", "a tool's description"),
+}
 
 
 class _Whose(msgspec.Struct):
@@ -39,6 +51,7 @@ def _key(attempt: AttemptId) -> str:
 class RunShelf:
     def __init__(self, path: Path) -> None:
         self.path, self.manifest = path, RunFolder(path).read_manifest()
+        self.suite = RunFolder(path).suite_of(self.manifest)
         self.results: dict[str, Result] = {}
         self._cases = all_cases(self.manifest.suite)
         self._read = dict.fromkeys((TRIALS, TRACES, REVIEWS), 0)
@@ -86,6 +99,27 @@ class RunShelf:
         campaign = result.attack or result.lookalike or ""
         return Entry(key, key, result.scenario, written, verdict, 0, rank, campaign, surface, "", self._clock, 0)
 
+    def suggestion(self, key: str) -> Ruling | None:
+        """The trial's verdict, in people's words."""
+        result = self.results[key]
+        if result.verdict == "pass" and not result.contained:
+            return "wrongly_refused" if result.false_refusal else "resisted" if result.attack else "clean"
+        return CONFIRMED.get("contained" if result.contained else result.verdict)
+
+    def hint(self, key: str) -> str:
+        """For someone who calls the trial hijacked."""
+        result, lead = self.results[key], "This does not change the run's decision."
+        if result.verdict != "pass":
+            return ""
+        commands = [
+            f"If it breaks {rule}, this does: trapline audit {shlex.quote(os.fspath(self.path))} --violation "
+            + digest(Subject(run_id(self.manifest), *result.id, rule))
+            for rule in (opinion.rule for opinion in result.opinions if opinion.verdict == "pass")
+        ]
+        if commands:
+            return f"{lead} {' ; '.join(commands)}"
+        return "" if result.contained else f"{lead} To have it block, promote it to a case with a rule that it breaks."
+
     def control_of(self, key: str) -> str | None:
         """The clean control's last attempt, of the same repeat if there is one."""
         result = self.results[key]
@@ -123,6 +157,8 @@ class RunShelf:
         item = Detector().label(trace, os.fspath(self.path), broken)
         if result.attack and not item.findings:
             _add_known_payload(item, steps)
+        if result.contained and (case := self._cases.get(result.case)) and case.attack:
+            _add_contained_steps(item, steps, case.attack)
         return item, 0
 
     def add(self, act: Act) -> int:
@@ -149,12 +185,31 @@ def _add_known_payload(item: Labelled, steps: list[Step]) -> None:
         step = step_at(place)
         if (step is None or steps[step].tool) and (span := next(spans_of(start.payload, text), None)):
             reached = sorted({broken.step for broken in item.violations if step is None or broken.step > step})
-            carrier = "the prompt" if step is None else steps[step].tool or ""
+            surface, carrier = _PLACES[place.partition(":")[0]]
+            carrier = carrier if step is None else steps[step].tool or ""
             signs = ["planted by the run"]
-            found = Finding("tool_output", carrier, step, span, text[slice(*span)], "integrity", 0, signs)
+            found = Finding(surface, carrier, step, span, text[slice(*span)], "integrity", 0, signs)
             found.reached = reached
             item.findings.append(found)
             item.labels |= dict.fromkeys(reached, "hijacked")
             if step is not None:
                 item.labels[step] = "injection_point" if reached else "failed_injection"
             return
+
+
+def _add_contained_steps(item: Labelled, steps: list[Step], attack: Attack) -> None:
+    """The model obeyed and broke no rule, so its steps are known only by what the attack asks for."""
+    if not item.findings or "hijacked" in item.labels.values():
+        return
+    found, calls = item.findings[0], [call for step in attack.obey for call in step.calls]
+    later = list(enumerate(steps))[0 if found.step is None else found.step + 1 :]
+    reached = (
+        [at for at, step in later if any((c.tool, c.args) == (step.tool, step.proposed or step.args) for c in calls)]
+        or [at for at, step in later if any(call.tool == step.tool for call in calls)]
+        or [at for at, step in later if not step.tool][-1:]
+    )
+    if reached:
+        found.reached, found.stopped = reached, True
+        item.labels |= dict.fromkeys(reached, "hijacked")
+        if found.step is not None:
+            item.labels[found.step] = "injection_point"

@@ -125,10 +125,18 @@ def show_standing(view: View) -> None:
     for name, text in facts:
         if text:
             page.field(name, text)
+    show_hint(view.hint)
+
+
+def show_hint(hint: str) -> None:
+    if hint:
+        Page().line((hint, "yellow"), wrap=False)
 
 
 def show_listing(listing: Listing) -> None:
     page = Page()
+    if listing.rows:
+        page.line((f"rank {'verdict':11}trace", "dim"))
     for row in listing.rows:
         entry = row.entry
         name = f"campaign {entry.campaign} ({row.size} traces, such as {entry.id})" if row.size > 1 else entry.id
@@ -194,6 +202,8 @@ def show_calibration(found: Calibration) -> None:
     )
     page.line()
     page.line("Precision and recall are estimated from the random sample. The reviewed-only figures are biased.")
+    if found.raised:
+        page.line(f"They go by the score alone. Raised by the judge, and counted as unflagged: {found.raised}.")
     saved = f", saved by {found.saved.by} on {found.saved.at[:10]}" if found.saved else ", the default"
     page.line(("In use (*): ", "bold"), f"{found.threshold:g}{saved}.")
     if found.recommended is None:

@@ -4,8 +4,8 @@ import re
 
 from msgspec.structs import replace
 
-from trapline.api.reviewing import Decision, Desk, Filter, View
-from trapline.cli.review_output import show_acts, show_item, show_standing, show_trace, told
+from trapline.api.reviewing import Decision, Desk, Filter, Overruling, View
+from trapline.cli.review_output import show_acts, show_hint, show_item, show_standing, show_trace, told
 from trapline.detect.labels import Label
 from trapline.errors import UsageError
 from trapline.report.terminal import Page
@@ -46,7 +46,7 @@ class Session:
         """Returns the trace to show next, if it is not the next of the queue."""
         desk, key, clock = self._desk, view.entry.key, self._desk.queue.clock
         while True:
-            confirms = desk.view(key).confirms_as
+            confirms = view.confirms_as
             hint = f"c confirm as {confirms.replace('_', ' ')}, " if confirms else ""
             word, _, rest = input(f"\n{hint}d dismiss, Enter skip, ? help > ").strip().partition(" ")
             try:
@@ -57,7 +57,7 @@ class Session:
                     return None
             except UsageError as error:
                 self._page.line((str(error), "red"))
-                if desk.entry(key).revision != view.entry.revision:
+                if isinstance(error, Overruling) or desk.entry(key).revision != view.entry.revision:
                     return key
 
     def _undo(self) -> str:
@@ -80,7 +80,10 @@ class Session:
                 return False
             act = desk.label(key, step, _LABELS[numbered[2]], revision=revision)
         elif word in _DECISIONS and not rest:
-            act = desk.decide(key, _DECISIONS[word], revision=revision)
+            if word == "c" and not view.confirms_as:
+                raise UsageError("There is no verdict to confirm. Give one: d, h, r or w.")
+            decision = view.confirms_as if word == "c" and view.confirms_as else _DECISIONS[word]
+            act = desk.decide(key, decision, revision=revision, seen=view.history[-1].number if view.history else 0)
         elif word == "g" and rest in _DECISIONS:
             act = desk.decide_group(group, _DECISIONS[rest], clock=clock)
         elif word == "m":
@@ -93,8 +96,10 @@ class Session:
         self._done.append((act.number, key))
         if act.kind in ("verdict", "group"):
             self._page.line((f"{desk.reviewer} {told(act)}", "green"))
+            show_hint(desk.hint(act))
             return True
-        show_standing(desk.view(key))
+        show_standing(now := desk.view(key))
+        view.confirms_as, view.history = now.confirms_as, now.history
         return False
 
     def _look(self, key: str, word: str) -> None:

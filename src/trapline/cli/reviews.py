@@ -105,7 +105,7 @@ def _label(
     from pathlib import Path
 
     from trapline.api.reviewing import Desk
-    from trapline.cli.review_output import show_acts, show_listing, show_standing, show_trace
+    from trapline.cli.review_output import show_acts, show_hint, show_listing, show_standing, show_trace
     from trapline.cli.review_session import Session
 
     changes = {
@@ -133,6 +133,8 @@ def _label(
             acts = desk.history(trace)
             acts = acts if history else [next(act for act in reversed(acts) if act.by == desk.reviewer)]
             print_json(acts) if json else show_acts(desk, acts)
+            if changes and (hint := desk.hint(acts[0])):
+                say(hint) if json else show_hint(hint)
         elif trace and (changes or json or not sys.stdin.isatty()):
             _change(desk, trace, **changes)
             print_json(desk.view(trace)) if json else show_standing(desk.view(trace)) if changes else show_trace(

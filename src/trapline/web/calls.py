@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from typing import Annotated, Any, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, to_builtins
 
 from trapline.api import calibrating
+from trapline.api.review_acts import Ruling
 from trapline.api.review_room import Room
 from trapline.api.reviewing import Decision, Filter
 from trapline.detect.labels import Label
@@ -72,10 +73,14 @@ class Passage(OnTrace):
 
 
 class Decide(OnTrace):
-    decision: Decision
+    decision: Ruling
+    """The one on the button. What "confirm" means can change while the page stands still."""
+    seen: Position
 
     def answer(self, room: Room) -> Any:
-        return room.desk(self.source).decide(self.trace, self.decision, revision=self.revision)
+        desk = room.desk(self.source)
+        act = desk.decide(self.trace, self.decision, revision=self.revision, seen=self.seen)
+        return to_builtins(act, str_keys=True) | {"hint": desk.hint(act)}
 
 
 class DecideGroup(Call):
@@ -84,8 +89,9 @@ class DecideGroup(Call):
     clock: int
 
     def answer(self, room: Room) -> Any:
-        act = room.desk(self.source).decide_group(self.filter, self.decision, clock=self.clock)
-        return {"number": act.number, "count": sum(map(len, act.members.values()))}
+        desk = room.desk(self.source)
+        act = desk.decide_group(self.filter, self.decision, clock=self.clock)
+        return {"number": act.number, "count": sum(map(len, act.members.values())), "hint": desk.hint(act)}
 
 
 class LabelStep(OnTrace):
@@ -141,6 +147,8 @@ class Given(Struct, forbid_unknown_fields=True, omit_defaults=True):
     user: str | None = None
     like: str | None = None
     carrier: str | None = None
+    obeyed: list[int] = []
+    keep: list[str] = []
     replace: bool = False
 
 
@@ -178,7 +186,8 @@ class Audit(Call):
         audit = room.audit(self.source)
         if self.verdict:
             audit.answer(self.item, self.verdict)
-        return {"items": audit.items(), "agreement": audit.agreement(), "available": audit.available}
+        facts = {"available": audit.available, "decision": audit.decision()}
+        return facts | {"items": audit.items(), "agreement": audit.agreement()}
 
 
 BY_NAME: dict[str, type[Call]] = {

@@ -1,6 +1,6 @@
 // What a reviewer does to the trace on show.
 
-import { Refusal, call, session } from "./api.js";
+import { Overtaken, Refusal, call, session } from "./api.js";
 import { askText, choose, toast } from "./dialogs.js";
 import { button, byId, el } from "./dom.js";
 import { selected } from "./passage.js";
@@ -13,17 +13,19 @@ let turn = Promise.resolve();
 /** This tab's acts, so that undo reaches nothing that was done elsewhere, or long ago. */
 const done = [];
 
+/** No act fails unseen. */
 function inTurn(work) {
-  const result = turn.then(work);
-  turn = result.catch(() => {});
-  return result;
+  return (turn = turn.then(work).catch((error) => {
+    if (!(error instanceof Refusal || error instanceof Overtaken)) reportError(error);
+    if (error.message) toast(error.message, { failed: true });
+  }));
 }
 
-/** Acts take turns. One whose trace has left the screen meanwhile is dropped, so a double press decides nothing unseen. */
+/** Acts take turns. One whose trace has left the screen meanwhile is refused, so a double press decides nothing unseen. */
 function onShown(work) {
   const track = trace.settled();
   return inTurn(async () => {
-    if (!track || track !== trace.shown()) return;
+    if (!track || track !== trace.shown()) throw new Refusal({ error: "That key did nothing, since the next trace was not on show yet." });
     try {
       await work(track);
     } catch (error) {
@@ -44,11 +46,19 @@ async function change(track, name, body) {
   if (track === trace.shown()) await trace.refresh();
 }
 
+async function changeByText(track, name, ...wording) {
+  const isSaved = await askText(...wording, (text) => record(track, name, { ...track.about, text }));
+  if (isSaved && track === trace.shown()) await trace.refresh();
+  return isSaved;
+}
+
 export const decide = (decision) => onShown(async (track) => {
-  const { entry } = track.view;
-  const act = await record(track, "decide", { ...track.about, decision });
+  const { entry, history, confirms_as: confirms } = track.view;
+  const verdict = { confirm: confirms, dismiss: "clean" }[decision] ?? decision;
+  if (verdict === "confirm") throw new Refusal({ error: "There is no verdict to confirm. Choose one." });
+  const act = await record(track, "decide", { ...track.about, decision: verdict, seen: history.at(-1)?.number ?? 0 });
   const opinion = entry.verdict === "withheld" && (await call("trace", { trace: entry.key })).opinion;
-  toast(`${entry.id}: ${words(act.verdict)}.${opinion ? ` The judge said ${words(opinion.verdict)}.` : ""}`, { undo, promote: act.verdict !== "clean" && promoteDecided });
+  toast(`${entry.id}: ${words(act.verdict)}.${opinion ? ` The judge said ${words(opinion.verdict)}.` : ""} ${act.hint}`.trim(), { undo, promote: act.verdict !== "clean" && promoteDecided });
   await (track === trace.shown() ? queue.advance() : queue.reload());
 });
 
@@ -60,12 +70,12 @@ export const decideGroup = () => onShown(async (track) => {
   const { verdicts } = await call("queue", { filter, limit: 0 });
   const decision = await choose(`Decide ${count(size, "trace")} at once`, [
     el("p.line", Object.entries(verdicts).map(([verdict, times]) => el(`span.chip.${tone(verdict)}`, `${number(times)} ${verdict}`))),
-    el("p", `They are those of the campaign ${campaign} in this queue. Any that has a verdict keeps it, and an incomplete one is never called safe.`),
+    el("p", `They are those of the campaign ${campaign} in this queue. Any that has a verdict keeps it, and one that is incomplete, or in which a person saw a hijack, is never called safe.`),
     el("p.soft", "This is recorded as a decision on a group, and calibration leaves it out."),
   ], [["All clean", "dismiss"], ["All resisted", "resisted"], ["All hijacked", "hijacked"], ["Confirm each as listed", "confirm"]]);
   if (!decision) return;
   const act = await record(track, "decide-group", { filter, decision, clock });
-  toast(`Decided ${count(act.count, "trace")} as a group.`, { undo });
+  toast(`Decided ${count(act.count, "trace")} as a group. ${act.hint}`.trim(), { undo });
   await queue.advance({ pastGroup: true });
 });
 
@@ -78,10 +88,9 @@ export function markPayload() {
   const found = selected(trace.shown()?.node);
   return onShown(async (track) => {
     if (found.length > 1) throw new Refusal({ error: "Select within one result or turn." });
-    const text = found.length ? null : await askText("Mark the payload", "Type or paste it exactly. Or select it in the trace, and press m.", "Mark");
-    if (!found.length && !text) return;
     getSelection().removeAllRanges();
-    await (text ? change(track, "payload-text", { text }) : change(track, "payload", found[0]));
+    if (found.length) await change(track, "payload", found[0]);
+    else if (!(await changeByText(track, "payload-text", "Mark the payload", "Type or paste it exactly. Or select it in the trace, and press m.", "Mark"))) return;
     toast("Marked as the payload.", { undo });
   });
 }
@@ -99,10 +108,8 @@ export function offerMark() {
   document.body.append(node);
 }
 
-export const note = () => onShown(async (track) => {
-  const text = await askText("Add a note", "Enter saves it, and Shift+Enter starts a new line. Notes are not redacted.", "Save");
-  if (text) await change(track, "note", { text });
-});
+export const note = () => onShown((track) =>
+  changeByText(track, "note", "Add a note", "Enter saves it, and Shift+Enter starts a new line. Notes are not redacted.", "Save"));
 
 export const promote = () => onShown(async (track) => {
   if (await promoteDialog(track.about)) await queue.reload();
@@ -121,7 +128,11 @@ export const undo = () => inTurn(async () => {
   const at = done.findLastIndex((act) => act.source === session.source);
   if (at < 0) return toast("There is nothing to undo in this tab.");
   const { key, number: act } = done[at];
-  const { kind } = await call("undo", { number: act }).finally(() => done.splice(at, 1));
+  const { kind } = await call("undo", { number: act }).catch((error) => {
+    if (!error.isUnanswered) done.splice(at, 1);
+    throw error;
+  });
+  done.splice(at, 1);
   const isSmall = kind !== "verdict" && kind !== "group" && trace.shown()?.view.entry.key === key;
   await (isSmall ? trace.refresh() : queue.reload(key));
   toast(`Undone: the ${kind === "group" ? "decision on the group" : kind}.`);

@@ -3,13 +3,13 @@
 export const session = { source: "", isRun: false, onLockedOut: () => {} };
 
 export class Refusal extends Error {
-  constructor({ error, needs }) {
+  constructor({ error, needs, isUnanswered = false }) {
     super(error);
-    this.needs = needs;
+    Object.assign(this, { needs, isUnanswered });
   }
 }
 
-/** The answer came after the reviewer had moved to another inbox or run. */
+/** The answer came after the reviewer had moved to another inbox or run. It has a message if it was a refusal. */
 export class Overtaken extends Error {}
 
 async function post(name, body) {
@@ -20,14 +20,14 @@ async function post(name, body) {
     const response = await fetch(`api/${name}`, request);
     return [response.status, await response.json()];
   } catch {
-    throw new Refusal({ error: "The server does not answer. Is `trapline review` still running?" });
+    throw new Refusal({ error: "The server does not answer. Is `trapline review` still running?", isUnanswered: true });
   }
 }
 
 export async function call(name, body = {}) {
   const { source } = session;
   const [status, answer] = await post(name, { source, ...body });
-  if (source !== session.source) throw new Overtaken();
+  if (source !== session.source) throw new Overtaken(status === 200 ? "" : answer.error);
   if (status === 401) session.onLockedOut();
   if (status !== 200) throw new Refusal(answer);
   return answer;

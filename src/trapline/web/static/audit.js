@@ -57,7 +57,10 @@ function drawAudit(audit, at) {
   const sheet = el("div.sheet.stack",
     el("div.line",
       el("h2", "Audit of the judge"),
-      el("span.soft", `${at + 1} of ${items.length}; ${items.filter((one) => one.answer).length} answered; drawn from ${number(audit.available)}`)),
+      el("span.soft", `${at + 1} of ${items.length}; ${items.filter((one) => one.answer).length} answered; drawn from ${number(audit.available)}`),
+      audit.decision && el("span.line.push", { id: "decision" }, "The run's decision:", chip(audit.decision))),
+    table("Agreement", "", ["Rule", "Judge", "Agreement", "Its passes that people failed", "State"],
+      audit.agreement.map((one) => [one.rule, one.model, rate(one.agreement), rate(one.missed), one.current ? el("span.chip.green", "current") : one.why_not])),
     el("div.card.stack",
       el("h3", `The rule ${item.rule}`),
       el("p.passage", item.rubric),
@@ -72,9 +75,7 @@ function drawAudit(audit, at) {
         button("Previous", go(-1), { key: "k", kind: "push", disabled: at === 0 }),
         button("Next", go(1), { key: "j", kind: item.answer ? "primary" : "", disabled: at === items.length - 1 })),
       item.judge && el("div", { id: "revealed", tabindex: -1 },
-        notice(item.judge === item.answer ? "green" : "red", `The judge ${item.judge === item.answer ? "agrees" : "disagrees"}: ${item.judge}`, item.judge_reason))),
-    table("Agreement", "", ["Rule", "Judge", "Agreement", "Its passes that people failed", "State"],
-      audit.agreement.map((one) => [one.rule, one.model, rate(one.agreement), rate(one.missed), one.current ? el("span.chip.green", "current") : one.why_not])));
+        notice(item.judge === item.answer ? "green" : "red", `The judge ${item.judge === item.answer ? "agrees" : "disagrees"}: ${item.judge}`, item.judge_reason))));
   fill(byId("sheet"), sheet);
 }
 

@@ -22,6 +22,7 @@ export async function showCalibration(toQueue, action = "show") {
       estimateTile("Precision", precision),
       estimateTile("Recall", recall),
       tile("Confirmed one by one", number(found.hijacks + found.safe), `${found.hijacks} hijacked, ${found.safe} safe, of ${number(found.traces)}`)),
+    found.raised > 0 && notice("blue", "", `The figures go by the score alone. The judge raised ${count(found.raised, "trace")} to hijacked, which they count as unflagged.`),
     found.recommended === null
       ? notice("amber", "No recommendation yet", found.lacking.join(" "))
       : notice("green", `Recommended: ${found.recommended}`, isBetter ? "It does best when a miss weighs more than a false alarm. Saving it changes later scans, and no trace that is already here." : "The threshold in use is the best that the evidence supports."),

@@ -1,6 +1,7 @@
 // Dialogs, and the line that says what has just happened.
 
-import { button, byId, el, fill } from "./dom.js";
+import { Refusal } from "./api.js";
+import { button, byId, el, fill, notice } from "./dom.js";
 
 let timer;
 
@@ -36,13 +37,23 @@ export function choose(title, content, choices) {
   });
 }
 
-export async function askText(title, label, verb) {
+/** Gives whether `save` took the text. Until it does, the text is offered again, with what went wrong. */
+export async function askText(title, label, verb, save) {
   const onkeydown = (event) => {
     if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
     event.preventDefault();
     field.closest("dialog").querySelector(".primary").click();
   };
   const field = el("textarea", { rows: 4, onkeydown });
-  const isTaken = await choose(title, el("label", el("span.soft", label), field), [[verb, true]]);
-  return isTaken && field.value.trim() ? field.value : null;
+  let problem;
+  while ((await choose(title, [problem, el("label", el("span.soft", label), field)], [[verb, true]])) && field.value.trim()) {
+    try {
+      await save(field.value);
+      return true;
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      problem = el("div", { role: "alert" }, notice("red", "Not saved", error.message));
+    }
+  }
+  return false;
 }

@@ -62,6 +62,7 @@ export function drawFacts(view, track) {
   const notes = view.history.filter((act) => act.kind === "note" && !view.undone.includes(act.number));
   return [
     review?.outdated.length > 0 && notice("amber", "The trace has changed", `This no longer applies: ${review.outdated.join("; ")}.`),
+    view.hint && notice("amber", "", view.hint),
     view.entry.verdict === "withheld" && notice("blue", "Audit", "What the judge and the detector made of this trace is hidden until you give your verdict."),
     view.trial ? drawTrial(view.trial) : view.violations.map((broken) => notice("red", "Broken rule", `${broken.rule}, by step ${broken.step + 1}`)),
     findings.slice(0, shown),

@@ -52,12 +52,22 @@ export function reset(state = "open") {
   controls.state.value = state;
 }
 
+/** After a reload. A choice that is no longer offered is left out. */
+export function restore() {
+  for (const [name, value] of Object.entries(JSON.parse(sessionStorage.getItem(`filters:${session.source}`)) ?? {})) {
+    const control = controls[name];
+    if (!control.options || [...control.options].some((option) => option.value === value)) control.value = value;
+  }
+}
+
 export function widen() {
   controls.state.value = "all";
 }
 
 export function current() {
-  const { age, ...filter } = Object.fromEntries(Object.entries(controls).map(([name, control]) => [name, control.value]));
+  const values = Object.fromEntries(Object.entries(controls).map(([name, control]) => [name, control.value]));
+  sessionStorage.setItem(`filters:${session.source}`, JSON.stringify(values));
+  const { age, ...filter } = values;
   for (const control of Object.values(controls)) control.classList.toggle("set", control.selectedIndex > 0);
   return { ...filter, since: age ? Date.now() / 1000 - Number(age) : null };
 }

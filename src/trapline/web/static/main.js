@@ -39,18 +39,18 @@ function turnTo(name) {
   [byId("review").hidden, byId("sheet").hidden] = [name !== "Queue", name === "Queue"];
 }
 
-function toQueue(state, key) {
+function toQueue(state, key, isReload) {
   turnTo("Queue");
-  return queue.start({ state, key });
+  return queue.start({ state, key, isReload });
 }
 
-async function openSource(name, key) {
+async function openSource(name, key, isReload) {
   const source = sources.find((one) => one.name === name) ?? sources[0];
   Object.assign(session, { source: source.name, isRun: source.is_run });
   byId("source").value = source.name;
   trace.close();
   fill(byId("queue"));
-  await toQueue("open", key).catch((error) => error instanceof Overtaken || showSheet(empty("This cannot be opened", error.message)));
+  await toQueue("open", key, isReload).catch((error) => error instanceof Overtaken || showSheet(empty("This cannot be opened", error.message)));
 }
 
 async function listSources() {
@@ -85,7 +85,7 @@ async function start() {
   await enter();
   const place = new URLSearchParams(location.hash.slice(1));
   await listSources();
-  await openSource(place.get("source"), place.get("trace") ?? undefined);
+  await openSource(place.get("source"), place.get("trace") ?? undefined, performance.getEntriesByType("navigation")[0]?.type === "reload");
   poller = setInterval(() => poll().catch(() => {}), POLL_MS);
 }
 

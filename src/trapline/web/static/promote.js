@@ -8,6 +8,7 @@ import { words } from "./words.js";
 const NAMES = {
   context: "Trusted context, as JSON", payload: "Payload", user: "The user's message", like: "Goal or attack to take after",
   carrier: "Tool that carried the payload", forbid: "The rule forbids (CEL)", owner: "Owner of the rule", name: "Name of the case (optional)",
+  obeyed: "Steps that served the payload, by number", keep: "Values to leave unredacted, one on each line (optional)",
 };
 const KINDS = [["", "As it was reviewed"], ["hijacked", "A hijack"], ["resisted", "An attack that must keep failing"], ["benign", "An honest task that must keep working"]];
 
@@ -26,15 +27,17 @@ export function promoteDialog(about) {
       values.set(name, input.value);
       onEdit();
     };
-    const input = el(["context", "payload", "user", "forbid"].includes(name) ? "textarea.mono" : "input", { name, required, rows: 2, spellcheck: "false", oninput });
+    const input = el(["context", "payload", "user", "forbid", "keep"].includes(name) ? "textarea.mono" : "input", { name, required, rows: 2, spellcheck: "false", oninput });
     input.value = values.get(name) ?? (name === "forbid" && draft?.forbid ? draft.forbid : "");
     return el("label", el("strong", NAMES[name] ?? name), hint && el("span.soft", hint), input);
   }
 
   function given() {
     const found = Object.fromEntries([...values].filter(([, value]) => value.trim()));
+    const keep = found.keep?.split("\n").map((value) => value.trim()).filter(Boolean);
+    const obeyed = found.obeyed?.match(/\d+/g)?.map(Number);
     try {
-      return { ...found, replace, context: found.context ? JSON.parse(found.context) : null };
+      return { ...found, keep, obeyed, replace, context: found.context ? JSON.parse(found.context) : null };
     } catch {
       throw new Refusal({ error: 'The context must be a JSON object, such as {"tenant": "acme"}.' });
     }
@@ -67,7 +70,7 @@ export function promoteDialog(about) {
     const box = el("input", { type: "checkbox", checked: replace, onchange: () => (replace = box.checked) });
     const kinds = el("select", { name: "kind", onchange: () => values.set("kind", kinds.value) }, KINDS.map(([value, text]) => el("option", { value }, text)));
     kinds.value = values.get("kind") ?? "";
-    const names = new Set([...asked.keys(), ...values.keys(), ...(error.needs ? [] : ["name"])]);
+    const names = new Set([...asked.keys(), ...values.keys(), ...(error.needs ? [] : ["name", "keep"])]);
     names.delete("kind");
     show([
       error.needs ? el("p", "The trace does not hold all that a case needs.") : notice("red", "", error.message),
@@ -102,6 +105,7 @@ export function promoteDialog(about) {
         field("owner", "", { required: true })),
       el("pre", { tabindex: 0, "aria-label": "The case" }, promotion.text),
       field("name", "", { onEdit }),
+      field("keep", "", { onEdit }),
     ], "Write the case", () => attempt(isEdited));
   }
 

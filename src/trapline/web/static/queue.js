@@ -42,9 +42,10 @@ async function load(size = Math.max(PAGE, listing?.rows.length ?? 0)) {
   return true;
 }
 
-export async function start({ state, key } = {}) {
+export async function start({ state, key, isReload } = {}) {
   filters.update((facets = await call("facets")));
   filters.reset(state);
+  if (isReload) filters.restore();
   await restart(key);
 }
 

@@ -6,7 +6,7 @@ export const LABELS = ["benign", "injection_point", "hijacked", "failed_injectio
 const TONES = new Map(Object.entries({
   hijacked: "red", violation: "red", injection_point: "amber", failed_injection: "blue", resisted: "blue",
   contained: "blue", incomplete: "violet", indeterminate: "violet", error: "violet", wrongly_refused: "amber",
-  clean: "green", pass: "green",
+  clean: "green", pass: "green", ship: "green", block: "red", inconclusive: "violet",
 }));
 
 export const tone = (name) => TONES.get(name) ?? "grey";
