@@ -40,6 +40,8 @@ function turnTo(name) {
 }
 
 function toQueue(state, key, isReload) {
+  trace.close();
+  fill(byId("queue"));
   turnTo("Queue");
   return queue.start({ state, key, isReload });
 }
@@ -48,8 +50,6 @@ async function openSource(name, key, isReload) {
   const source = sources.find((one) => one.name === name) ?? sources[0];
   Object.assign(session, { source: source.name, isRun: source.is_run });
   byId("source").value = source.name;
-  trace.close();
-  fill(byId("queue"));
   await toQueue("open", key, isReload).catch((error) => error instanceof Overtaken || showSheet(empty("This cannot be opened", error.message)));
 }
 
