@@ -1,5 +1,6 @@
 """What audits of the judge add to a run's decision."""
 
+import os
 import shlex
 from collections import defaultdict
 from datetime import date
@@ -27,7 +28,7 @@ class AuditGate:
         self._answers, self._faults = audits_for(record.folder, manifest, suite_folder)
         own = run_id(manifest)
         self._own = by_subject(answer for answer in self._answers if answer.run == own and answer.rule in self._rules)
-        self._suite = str(suite_folder or manifest.suite_path)
+        self._suite = os.path.relpath(suite_folder or record.folder.suite_of(manifest))
 
     def add_violations(self) -> None:
         """A person can add a violation, as the judge can, and can clear none."""

@@ -1,6 +1,5 @@
 """People checking a sample of the judge's verdicts."""
 
-import getpass
 from contextlib import suppress
 from datetime import UTC, date, datetime
 from pathlib import Path
@@ -9,6 +8,7 @@ import msgspec
 
 from trapline.api.gating import gate
 from trapline.api.loading import LoadedSuite, StrPath
+from trapline.api.people import person
 from trapline.errors import UsageError
 from trapline.runner.audit_copy import audits_for, keep_copy, run_id
 from trapline.runner.folder import SUMMARY, TRIALS, RunFolder
@@ -27,8 +27,6 @@ from trapline.suite.problems import refuse
 from trapline.suite.shape import explain
 from trapline.trace.events import Event, Start
 from trapline.trace.values import as_text, digest
-
-_MAX_NAME = 100
 
 
 class _Decided(msgspec.Struct):
@@ -63,7 +61,7 @@ class Audit:
         self._policy = self._manifest.suite.gate.audit
         size = self._policy.min_verdicts if size is None else size
         refuse(f"--size: {problem.message}" for problem in explain(size, Count))
-        self.reviewer = _reviewer(reviewer)
+        self.reviewer = person(reviewer)
         self._rules = {rule.id: rule for rule in self._manifest.suite.rules if rule.rubric}
         self._steps: dict[AttemptId, Steps] = {}
         self._cases = all_cases(self._manifest.suite)
@@ -222,15 +220,3 @@ def _judged(candidate: Candidate) -> Said:
 def _sound(audits: Audits) -> list[AuditAnswer]:
     refuse(audits.faults)
     return audits.answers
-
-
-def _reviewer(given: str | None) -> str:
-    try:
-        name = (getpass.getuser() if given is None else given).strip()
-    except (KeyError, OSError):
-        name = ""
-    if not (0 < len(name) <= _MAX_NAME and name.isprintable()):
-        raise UsageError(
-            f"An audit says who answered. Give --reviewer a name of 1 to {_MAX_NAME} printable characters."
-        )
-    return name

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
 
-from trapline.api.reviewing import Desk, StrPath, reviewer_name
+from trapline.api.people import person
+from trapline.api.reviewing import Desk, StrPath
 from trapline.errors import UsageError
 from trapline.inbox.store import DEFAULT_PATH
 from trapline.runner.folder import MANIFEST, RunFolder, runs_home
@@ -35,7 +36,7 @@ class Room:
         suite: StrPath | None = None,
         reviewer: str | None = None,
     ) -> None:
-        self.reviewer = reviewer_name(reviewer)
+        self.reviewer = person(reviewer)
         self._runs, self._inbox, self._suite = list(map(Path, runs)), Path(inbox or DEFAULT_PATH), suite
         self._desks: dict[str, Desk] = {}
         self._audits: dict[str, Audit] = {}

@@ -1,11 +1,9 @@
 """Recording what people say of traces."""
 
-import getpass
 import math
-import os
-from contextlib import suppress
 from typing import Any, Literal, get_args
 
+from trapline.api.people import person
 from trapline.api.review_acts import (
     RULINGS,
     Act,
@@ -27,21 +25,11 @@ from trapline.report.review_places import mark_of, spans_of, step_at
 __all__ = ["Act", "Desk", "Filter", "Overruling", "Review", "StrPath", "View", "stored"]
 
 Decision = Ruling | Literal["confirm", "dismiss"]
-_MAX_NOTE, _MAX_NAME = 10_000, 200
+_MAX_NOTE = 10_000
 
 
 class Overruling(UsageError):
     """A verdict would have replaced a word that its giver had not seen."""
-
-
-def reviewer_name(given: str | None) -> str:
-    name = os.environ.get("TRAPLINE_REVIEWER") if given is None else given
-    if name is None:
-        with suppress(OSError, KeyError):
-            name = getpass.getuser()
-    if not (name and name.strip() and name.isprintable() and len(name) <= _MAX_NAME):
-        raise UsageError("Each label records who gave it. Give your name with --reviewer, or in TRAPLINE_REVIEWER.")
-    return name.strip()
 
 
 class Desk(Reading):
@@ -53,7 +41,7 @@ class Desk(Reading):
 
     def __init__(self, path: StrPath = DEFAULT_PATH, *, reviewer: str | None = None) -> None:
         """`path` is an inbox file or a run's folder."""
-        self.reviewer = reviewer_name(reviewer)
+        self.reviewer = person(reviewer)
         super().__init__(path)
 
     def record(self, kind: Kind, entry: Entry | None = None, **fields: Any) -> Act:

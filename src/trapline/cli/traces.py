@@ -5,7 +5,7 @@ import sys
 from typing import TYPE_CHECKING, Any
 
 import trapline
-from trapline.cli.common import UNSET, AddCommand, json_object, say
+from trapline.cli.common import UNSET, AddCommand, inert_json, json_object, say
 from trapline.report.text import inert
 
 if TYPE_CHECKING:
@@ -74,7 +74,7 @@ def _scan(paths: list[str], json: bool, server: str | None, fail_on: list[str], 
     if json:
         encode, write = msgspec.json.Encoder().encode, sys.stdout.buffer.write
         for trace in result:
-            write(encode(trace) + b"\n")
+            write(inert_json(encode(trace)) + b"\n")
     else:
         from trapline.report.scans import show_scan
 
