@@ -33,6 +33,7 @@ def init(
     command: str | Sequence[str] | None = None,
     task: str | None = None,
     context: Data | None = None,
+    ci: str | None = None,
 ) -> list[Path]:
     """Write a suite into the folder, and return its files. Nothing is overwritten.
 
@@ -41,6 +42,8 @@ def init(
         command: Or the command line of an agent that is a program, as it is typed here.
         task: A message that a user might send to it.
         context: The trusted context that it needs.
+        ci: `github` or `gitlab`. A workflow is written too, at the repository's root, and is the last of the files.
+            Where the folder already holds a suite, only that is written.
 
     With neither `agent` nor `command`, a small agent is written too.
     """
@@ -49,6 +52,26 @@ def init(
         raise UsageError("--agent and --command name two agents. Give one of them.")
     if (task or context) and not (agent or command):
         raise UsageError("--task and --context are for an existing agent. Add --agent or --command.")
+    if ci is None:
+        return _write_suite(place, agent, command, task, context)
+    from trapline.api.ci_workflows import workflow
+
+    has_suite = os.path.isfile(place / SUITE_FILE) and not (agent or command)
+    try:
+        # First, so that a refusal leaves nothing behind.
+        wanted = workflow(ci, place, is_starter=not (has_suite or agent or command))
+        written = [] if has_suite else _write_suite(place, agent, command, task, context)
+        wanted.path.parent.mkdir(parents=True, exist_ok=True)
+        with wanted.path.open("x", encoding="utf-8") as file:
+            file.write(wanted.text)
+    except OSError as error:
+        raise UsageError(f"{error.filename}: {error.strerror}, so no workflow was written. Mend that first.") from None
+    return [*written, wanted.path]
+
+
+def _write_suite(
+    place: Path, agent: str | None, command: str | Sequence[str] | None, task: str | None, context: Data | None
+) -> list[Path]:
     starter = {} if agent or command else {file.name: file for file in (files("trapline.suite") / "starter").iterdir()}
     contents = {name: file.read_bytes() for name, file in starter.items() if file.is_file()}
     reference = f"{REFERENCES}/{SCENARIO}.yaml"
@@ -66,7 +89,7 @@ def init(
             (place / name).parent.mkdir(exist_ok=True)
             (place / name).write_bytes(content)
     except OSError as error:
-        raise UsageError(f"{folder}: cannot be written ({error.strerror}). Name another folder.") from None
+        raise UsageError(f"{place}: cannot be written ({error.strerror}). Name another folder.") from None
     return sorted(place / name for name in contents)
 
 

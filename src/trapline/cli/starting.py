@@ -13,6 +13,7 @@ def add_commands(command: AddCommand) -> None:
     option("--command", metavar="LINE", help="or the command line of your agent, in quotes")
     option("--task", metavar="TEXT", help="a message that a user might send to it")
     option("--context", type=json_object, metavar="JSON", help="the trusted context that it needs")
+    option("--ci", choices=("github", "gitlab"), help="write a CI workflow too; for an existing suite, only that")
 
 
 def _init(folder: str, json: bool, **options: Any) -> int:
@@ -28,7 +29,11 @@ def _init(folder: str, json: bool, **options: Any) -> int:
         print(f"Wrote {', '.join(names)}.")
         if options["agent"] or options["command"]:
             print(*left_to_do(Path(folder, "trapline.yaml").read_text("utf-8")), sep="\n")
-        else:
+        elif len(names) > 1:
             print("The starter agent needs the openai package.")
+        if options["ci"]:
+            from trapline.api.ci_workflows import steps_left
+
+            print(*steps_left(options["ci"], Path(names[-1])), sep="\n")
         print(f"Next: trapline run {shlex.quote(folder)}")
     return 0
