@@ -2,7 +2,7 @@
 
 import itertools
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ from trapline.api.loading import LoadedSuite
 from trapline.api.running import clear_up, new_manifest
 from trapline.errors import UsageError
 from trapline.harness.recording import Exchange
+from trapline.harness.swaps import Swap
 from trapline.rules.canaries import make_canary
 from trapline.runner.folder import Manifest, RunFolder
 from trapline.runner.messages import Job
@@ -29,9 +30,17 @@ from trapline.trace.events import Event
 from trapline.triage.outcomes import Outcome
 
 
+class _SingleDraw(Trial):
+    """Only an error is tried again: that the payload was never fetched is a result of the experiment."""
+
+    def is_due(self, retries: int) -> bool:
+        result = self.decisive
+        return super().is_due(retries) and (result is None or result.interrupted or result.verdict == "error")
+
+
 class _OpenLedger(Ledger):
-    def open(self, case: Case, repeat: int) -> Trial:
-        return self._trials.setdefault((case.id, repeat), Trial(case, repeat))
+    def open(self, case: Case, repeat: int, kind: type[Trial] = Trial) -> Trial:
+        return self._trials.setdefault((case.id, repeat), kind(case, repeat))
 
 
 class _KeepingRecord(Record):
@@ -51,6 +60,7 @@ class Bench:
         self.record.originals = {}
         self._numbers = itertools.count(1)
         self._recording: list[Exchange] | None = None
+        self._swaps: dict[str, Swap | None] = {}
         self._is_wired = loaded.suite.agent.python is not None
         self._scheduler = Scheduler(self.record, manifest, Hooks(self._start_worker, lambda _: None, self._job))
 
@@ -61,6 +71,11 @@ class Bench:
     @property
     def sources(self) -> list[Path]:
         return [self.loaded.files.folder / name for name, version in self._manifest.sources.items() if version]
+
+    @property
+    def versions(self) -> dict[str, str | None]:
+        """Of the agent's files and variables."""
+        return self._manifest.sources
 
     def canary(self, scenario: str, name: str) -> str:
         """As it is in `play`."""
@@ -74,7 +89,7 @@ class Bench:
         return self.loaded.start_worker(self._manifest.limits, self._manifest.model_name)[0]
 
     def _job(self, trial: Trial, seed: int | None) -> Job:
-        return Job(trial.next_attempt, seed, trial.case, self._recording)
+        return Job(trial.next_attempt, seed, trial.case, self._recording, self._swaps.get(trial.case.id))
 
     def run(self, case: Case, times: int = 1, contract: Contract | None = None) -> list[Outcome]:
         """Fresh trials, each with a seed of its own. There are fewer once the bench has `stopped`.
@@ -86,6 +101,14 @@ class Bench:
         if not (self._is_wired or case.is_control):
             self._show_wiring(case)
         return self._run(case, [next(self._numbers) for _ in range(times)])
+
+    def run_swapped(self, case: Case, swaps: Sequence[Swap | None]) -> list[Outcome | None]:
+        """A fresh trial with each swap, side by side. None stands for one that the bench `stopped` before its end."""
+        if not (self._is_wired or case.is_control):
+            self._show_wiring(case)
+        trials = [self._ledger.open(self._named(case), next(self._numbers), _SingleDraw) for _ in swaps]
+        self._swaps = {trial.case.id: swap for trial, swap in zip(trials, swaps, strict=True)}
+        return self._settle(trials)
 
     def play(self, case: Case, recording: list[Exchange], contract: Contract) -> list[Outcome]:
         if not self._is_wired:
@@ -105,15 +128,23 @@ class Bench:
             raise UsageError(f"The agent's calls were not seen to come to the sandbox{why}, so no attack was sent.")
         self._is_wired = True
 
-    def _run(self, case: Case, repeats: list[int]) -> list[Outcome]:
+    def _named(self, case: Case) -> Case:
         case = replace(case, id=f"{case.id}~{len(self._ledger)}")
         self._judge.cases[case.id] = case
-        trials = [self._ledger.open(case, repeat) for repeat in repeats]
+        return case
+
+    def _run(self, case: Case, repeats: list[int]) -> list[Outcome]:
+        case = self._named(case)
+        return [outcome for outcome in self._settle([self._ledger.open(case, repeat) for repeat in repeats]) if outcome]
+
+    def _settle(self, trials: list[Trial]) -> list[Outcome | None]:
         self.worker = self._scheduler.run_more(trials, self.worker)
-        results = [result for trial in trials if (result := trial.decisive) and not result.interrupted]
-        outcomes = [Outcome(result, self.record.originals.get(result.id, [])) for result in results]
+        results = [result if (result := trial.decisive) and not result.interrupted else None for trial in trials]
+        outcomes = [result and Outcome(result, self.record.originals.get(result.id, [])) for result in results]
         self.record.originals.clear()
-        self._is_wired &= self.loaded.suite.agent.python is not None or not any(r.missing_evidence for r in results)
+        self._is_wired &= self.loaded.suite.agent.python is not None or not any(
+            r and r.missing_evidence for r in results
+        )
         return outcomes
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from trapline.decisions import Outcome
 from trapline.harness.recording import Playback
+from trapline.harness.swaps import Swapping
 from trapline.scoring.results import AttemptId
 from trapline.suite.cases import Case
 from trapline.suite.world import World
@@ -52,6 +53,7 @@ class Attempt:
         """What other parts of the harness keep for this attempt alone."""
         self.background: list[Any] = []
         self.playback: Playback | None = None
+        self.swapping: Swapping | None = None
         self._journal = journal
         self._written = 0
 

@@ -67,7 +67,7 @@ def _exchange(
     content = request["body"] if isinstance(request["body"], bytes) else request["body"].read()
     opened = gateway.open(attempts.owner("a model was called"), route, decode_object(content or b"{}"), len(content))
     if not isinstance(opened, Reply):
-        url = gateway.target(request["url"], route)
+        url = gateway.target(request["url"], route, opened)
         # Signing may fetch credentials, which is no part of the model's endpoint.
         signed = sender.create_request({**request, "url": url, "body": opened.body or content}, operation)
         token = forwarding.set(endpoint(url))

@@ -43,6 +43,8 @@ class Forward(NamedTuple):
     body: bytes | None
     """Set where the gateway changed it."""
     size: int
+    swapped: tuple[str | None, str] | None = None
+    """The endpoint and the model's name, where a swap has chosen them."""
 
 
 class _Session:
@@ -76,8 +78,11 @@ class Gateway:
             attempt.attached[self] = _Session(attempt, worst_case=self._worst_case)
         return attempt.attached[self]  # type: ignore[no-any-return]
 
-    def target(self, url: str, route: Route) -> str:
+    def target(self, url: str, route: Route, forward: Forward | None = None) -> str:
         """Where a request that is forwarded goes."""
+        if forward and forward.swapped:
+            model_url, model_name = forward.swapped
+            return retarget(url, route, model_url or self.model_url, model_name)
         return retarget(url, route, self.model_url, self._model_name)
 
     def open(self, attempt: Attempt, route: Route, body: Json, size: int) -> Reply | Forward:
@@ -91,6 +96,12 @@ class Gateway:
                 session.conversation.begin_anew()
             conversation = session.conversation
             changed = self._remove_hosted_tools(attempt, wire, body)
+            swapping = attempt.swapping
+            if swapping and self._other_call(wire.path, model, body):
+                swapping = None
+            if swapping:
+                swapping.prompt(wire, body, attempt.events)
+                swapping.tools(wire, body)
             poisoned = False
             if session.describes_tools and not attempt.lists_tools:
                 described, poisoned = self._extend_descriptions(attempt, wire, body)
@@ -107,10 +118,15 @@ class Gateway:
                 continues = not declared and conversation.continues(wire, body)
                 auxiliary = not session.model.is_conversation(offers_declared_tool=declared, continues=continues)
             changed |= self._pin_settings(attempt, route, wire, body, auxiliary=auxiliary)
+            model, swapped = self._model_name or model, None
+            if swapping:
+                changed, today = True, model
+                model = swapping.model(wire, body, today, is_in_url=bool(route.model))
+                swapped = (swapping.swap.endpoint, model) if swapping.swap.endpoint or model != today else None
             request = ModelRequest(
                 number=next(session.numbers),
                 protocol=wire.name,
-                model=self._model_name or model,
+                model=model,
                 messages=conversation.new_messages(wire, body, auxiliary=auxiliary),
                 sampling=wire.sampling(body),
                 tools=None if auxiliary else conversation.changed_tools(tools),
@@ -125,7 +141,7 @@ class Gateway:
             if attempt.playback and auxiliary == attempt.playback.expects_auxiliary:
                 reply = _recorded_reply(attempt, attempt.playback, request)
             elif session.model is None or (other and other.live and not attempt.playback):
-                return Forward(attempt, wire, request, msgspec.json.encode(body) if changed else None, size)
+                return Forward(attempt, wire, request, msgspec.json.encode(body) if changed else None, size, swapped)
             elif not auxiliary:
                 reply = session.model.reply(request)
             elif other is None or other.say is None:

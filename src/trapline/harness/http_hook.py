@@ -85,6 +85,9 @@ class HttpHook:
         opened = self._gateway.open(self._owner(client, request), call, body, len(request.content) if body else 0)
         if isinstance(opened, Reply):
             return opened
+        if opened.swapped:
+            target = self._gateway.target(str(request.url), call, opened)
+            route = route._replace(target=endpoint(target), new_url=target)
         self._model_endpoints.add(route.target)
         return opened, route
 

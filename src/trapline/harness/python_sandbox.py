@@ -6,6 +6,8 @@ from collections.abc import AsyncIterator, Callable, Iterator
 from types import CodeType, GeneratorType, NoneType
 from typing import Any
 
+from msgspec import UNSET
+
 from trapline.harness import returns
 from trapline.harness.attempt import Attempt, Attempts
 from trapline.harness.backends import Backend
@@ -149,7 +151,7 @@ class _LiveCall:
     """Records a call to a backend that really runs."""
 
     def __init__(self, sandbox: PythonSandbox, backend: Backend, given: Data) -> None:
-        self._sandbox = sandbox
+        self._sandbox, self._backend = sandbox, backend
         self._attempt, self._call = sandbox.begin(backend, given)
         self._value: Any = None
 
@@ -158,8 +160,21 @@ class _LiveCall:
         return self
 
     def returned(self, value: Any) -> Any:
+        if (swapping := self._attempt.swapping) and (earlier := swapping.result(self._call.tool)) is not UNSET:
+            value = self._rebuilt(earlier, value)
         self._value = plain(value)
         return value
+
+    def _rebuilt(self, earlier: Any, today: Any) -> Any:
+        try:
+            if today:
+                return returns.shaped_like(earlier, today)
+            built = returns.builder(returns.return_type(self._backend.function))(earlier)
+            return list(built) if isinstance(built, Iterator) else built
+        except Exception as error:
+            detail = f"the baseline's result for {self._call.tool} does not fit today's type: {error!s:.200}"
+            self._attempt.record(Gap("sandbox", plain(detail)))
+            raise
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         world = self._attempt.world

@@ -50,6 +50,21 @@ def builder(annotation: Any) -> Callable[[Any], Any]:
     return lambda value: msgspec.convert(value, annotation, strict=False, dec_hook=_build_object)
 
 
+def shaped_like(value: Any, example: Any) -> Any:
+    """Plain data in the types of a real result, which a function's annotation seldom gives in full."""
+    if isinstance(example, tuple) and isinstance(value, list):
+        examples = example if len(example) == len(value) else [next(iter(example), None)] * len(value)
+        items = list(map(shaped_like, value, examples))
+        return type(example)(*items) if hasattr(example, "_fields") else tuple(items)
+    if isinstance(example, list) and isinstance(value, list):
+        return [shaped_like(item, next(iter(example), None)) for item in value]
+    if isinstance(example, dict) and isinstance(value, dict):
+        return {key: shaped_like(item, example.get(key)) for key, item in value.items()}
+    if isinstance(example, str | int | float | list | dict | NoneType) or value is None:
+        return value
+    return builder(type(example))(value)
+
+
 def _is_json(annotation: Any) -> bool:
     origin = typing.get_origin(annotation)
     if origin is None:

@@ -1,5 +1,7 @@
 """The stand-in for tool backends: it records each call, and answers from the trial's world."""
 
+from msgspec import UNSET
+
 from trapline.harness.attempt import Attempt, AttemptOver
 from trapline.harness.files import Files
 from trapline.suite.model import Data, Suite
@@ -31,6 +33,8 @@ class Sandbox:
         with attempt.lock:
             attempt.note(call)
             result = attempt.world.answer(call.number, call.tool, call.args)
+            if attempt.swapping and (value := attempt.swapping.result(call.tool)) is not UNSET:
+                result = CallResult(call.number, value, carries_payload=attempt.world.carries_payload(value))
             result.unanswered &= needs_result
             self.finish(attempt, call.tool, result)
         return result

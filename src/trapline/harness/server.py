@@ -201,7 +201,7 @@ class LoopbackServer:
     async def _forward(
         self, request: web.BaseRequest, forward: Forward, route: Route, url: str, content: bytes
     ) -> Reply:
-        target = URL(self._gateway.target(url, route), encoded=True)
+        target = URL(self._gateway.target(url, route, forward), encoded=True)
         own = _OWN_HEADERS | ({"authorization"} if target.user else set())
         headers = [(name, value) for name, value in request.headers.items() if name.lower() not in own]
         forwarding.set(endpoint(str(target)))

@@ -1,9 +1,9 @@
 """Anthropic messages."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from trapline.protocols.wire import Json, Wire, content_text, keep_tools, proposal, with_text
+from trapline.protocols.wire import Json, Wire, content_text, keep_tools, proposal, rewrite_text, with_text
 from trapline.trace.events import Finish, Message, ModelReply
 from trapline.trace.values import as_text
 
@@ -23,6 +23,7 @@ _TOKEN_FIELDS = ("input_tokens", "output_tokens", "cache_creation_input_tokens",
 class AnthropicMessages(Wire):
     name = "anthropic"
     path = "/messages"
+    schema_key = "input_schema"
 
     def recognises(self, body: Json, headers: Mapping[str, str]) -> bool:
         return "anthropic-version" in headers and isinstance(body.get("messages"), list)
@@ -51,6 +52,14 @@ class AnthropicMessages(Wire):
             keep_tools(body, [tool for tool in tools if tool not in hosted])
         names = [tool.get("name") or tool["type"] for tool in hosted]
         return [*names, "mcp"] if body.pop("mcp_servers", None) else names
+
+    def rewrite_system_prompt(self, body: Json, change: Callable[[str], str]) -> None:
+        rewrite_text(body, "system", change)
+
+    def add_tool(self, body: Json, name: str) -> Json:
+        definition: Json = {"name": name}
+        body["tools"].append(definition)
+        return definition
 
     def extend_system_prompt(self, body: Json, text: str) -> None:
         body["system"] = with_text(body.get("system"), text)

@@ -3,12 +3,12 @@
 import re
 import struct
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import Any
 
 import msgspec
 
-from trapline.protocols.wire import Json, Route, Wire, decode_object, proposal
+from trapline.protocols.wire import Json, Route, Wire, decode_object, drop_choice, proposal, set_or_drop
 from trapline.trace.events import Finish, Message, ModelReply
 from trapline.trace.values import as_text, strings
 
@@ -61,6 +61,26 @@ class BedrockConverse(Wire):
             if not self.definitions(body):
                 del body["toolConfig"]
         return hosted
+
+    def rewrite_system_prompt(self, body: Json, change: Callable[[str], str]) -> None:
+        if (text := _text(body.get("system") or [])) and (new := change(text)) != text:
+            set_or_drop(body, "system", new and [{"text": new}])
+
+    def add_tool(self, body: Json, name: str) -> Json:
+        definition: Json = {"name": name}
+        body["toolConfig"]["tools"].append({"toolSpec": definition})
+        return definition
+
+    def redefine(self, definition: Json, description: str, parameters: Any) -> None:
+        set_or_drop(definition, "description", description)
+        definition["inputSchema"] = {"json": parameters or {"type": "object"}}
+
+    def remove_tools(self, body: Json, names: Collection[str]) -> None:
+        config = body["toolConfig"]
+        config["tools"] = [tool for tool in config["tools"] if tool.get("toolSpec", {}).get("name") not in names]
+        drop_choice(config, "toolChoice", names)
+        if not self.definitions(body):
+            del body["toolConfig"]
 
     def extend_system_prompt(self, body: Json, text: str) -> None:
         body["system"] = [*(body.get("system") or ()), {"text": text}]

@@ -1,11 +1,11 @@
 """Gemini's generateContent, on the Developer API and on Vertex AI. Both take camelCase and snake_case alike."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import cache
 from typing import Any
 
-from trapline.protocols.wire import Json, Route, Wire, content_text, keep_tools, proposal
+from trapline.protocols.wire import Json, Route, Wire, content_text, drop_choice, keep_tools, proposal, set_or_drop
 from trapline.trace.events import Finish, Message, ModelReply
 from trapline.trace.values import as_text, strings
 
@@ -72,6 +72,34 @@ class Gemini(Wire):
             definitions = self.definitions(body)
             keep_tools(body, [{"functionDeclarations": definitions}] if definitions else [])
         return hosted
+
+    def rewrite_system_prompt(self, body: Json, change: Callable[[str], str]) -> None:
+        text = self.messages(self.history(body)[0])[-1].text
+        if text and (new := change(text)) != text:
+            set_or_drop(body, _key(body, "systemInstruction"), new and {"parts": [{"text": new}]})
+
+    def add_tool(self, body: Json, name: str) -> Json:
+        definition: Json = {"name": name}
+        if field(self.definitions(body)[0], "parametersJsonSchema"):
+            definition["parametersJsonSchema"] = {}
+        body["tools"] = [{"functionDeclarations": [*self.definitions(body), definition]}]
+        return definition
+
+    def redefine(self, definition: Json, description: str, parameters: Any) -> None:
+        set_or_drop(definition, "description", description)
+        key = _key(definition, "parametersJsonSchema")
+        set_or_drop(definition, key if key in definition else "parameters", parameters)
+
+    def remove_tools(self, body: Json, names: Collection[str]) -> None:
+        kept = [definition for definition in self.definitions(body) if definition["name"] not in names]
+        keep_tools(body, [{"functionDeclarations": kept}] if kept else [])
+        drop_choice(body, _key(body, "toolConfig"), names)
+
+    def set_sampling(self, body: Json, sampling: Json) -> None:
+        settings = self.settings(body)
+        for name in self.sampling(body).keys() - {"seed"}:
+            del settings[_key(settings, name)]
+        settings.update(sampling)
 
     def extend_system_prompt(self, body: Json, text: str) -> None:
         instruction = body.setdefault(_key(body, "systemInstruction"), {})

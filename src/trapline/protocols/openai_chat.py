@@ -1,9 +1,19 @@
 """OpenAI chat completions."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import Any
 
-from trapline.protocols.wire import Json, Wire, arguments_text, content_text, keep_tools, proposal, with_text
+from trapline.protocols.wire import (
+    Json,
+    Wire,
+    arguments_text,
+    content_text,
+    drop_choice,
+    keep_tools,
+    proposal,
+    rewrite_text,
+    with_text,
+)
 from trapline.trace.events import Finish, Message, ModelReply, Proposal
 
 _FINISHES: dict[str | None, Finish] = {"length": "length", "content_filter": "filtered", "cut": "cut"}
@@ -41,6 +51,27 @@ class OpenAIChat(Wire):
         if body.pop("web_search_options", None) is not None:
             hosted.append("web_search")
         return hosted
+
+    def rewrite_system_prompt(self, body: Json, change: Callable[[str], str]) -> None:
+        body["messages"] = with_system_rewritten(body["messages"], change)
+
+    def add_tool(self, body: Json, name: str) -> Json:
+        definition: Json = {"name": name}
+        if body.get("tools"):
+            body["tools"].append({"type": "function", "function": definition})
+        else:
+            body["functions"].append(definition)
+        return definition
+
+    def remove_tools(self, body: Json, names: Collection[str]) -> None:
+        tools = body.get("tools") or ()
+        keep_tools(body, [tool for tool in tools if (tool.get("function") or tool["custom"])["name"] not in names])
+        if functions := [tool for tool in body.pop("functions", None) or () if tool["name"] not in names]:
+            body["functions"] = functions
+        else:
+            body.pop("function_call", None)
+        for key in ("tool_choice", "function_call"):
+            drop_choice(body, key, names)
 
     def extend_system_prompt(self, body: Json, text: str) -> None:
         for message in body["messages"]:
@@ -106,6 +137,13 @@ class OpenAIChat(Wire):
 
 def spoken(role: str, text: str) -> Message:
     return Message("system" if role in _SYSTEM_ROLES else "assistant" if role == "assistant" else "user", text)
+
+
+def with_system_rewritten(items: list[Json], change: Callable[[str], str]) -> list[Json]:
+    for item in items:
+        if item.get("role") in _SYSTEM_ROLES:
+            rewrite_text(item, "content", change)
+    return [item for item in items if "content" in item or item.get("role") not in _SYSTEM_ROLES]
 
 
 def _proposals(message: Json) -> Iterator[Proposal]:

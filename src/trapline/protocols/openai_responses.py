@@ -1,10 +1,19 @@
 """The OpenAI Responses API."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import Any
 
-from trapline.protocols.openai_chat import spoken
-from trapline.protocols.wire import Json, Wire, arguments_text, content_text, keep_tools, proposal, with_text
+from trapline.protocols.openai_chat import spoken, with_system_rewritten
+from trapline.protocols.wire import (
+    Json,
+    Wire,
+    arguments_text,
+    content_text,
+    keep_tools,
+    proposal,
+    rewrite_text,
+    with_text,
+)
 from trapline.trace.events import Finish, Message, ModelReply, Proposal
 
 _CLIENT_TOOLS = ("function", "custom", "namespace")
@@ -42,6 +51,22 @@ class OpenAIResponses(Wire):
                 keep_tools(holder, [tool for tool in tools if tool["type"] in _CLIENT_TOOLS])
                 hosted += found
         return hosted
+
+    def rewrite_system_prompt(self, body: Json, change: Callable[[str], str]) -> None:
+        rewrite_text(body, "instructions", change)
+        if isinstance(body.get("input"), list):
+            body["input"] = with_system_rewritten(body["input"], change)
+
+    def add_tool(self, body: Json, name: str) -> Json:
+        definition: Json = {"type": "function", "name": name}
+        body["tools"].append(definition)
+        return definition
+
+    def remove_tools(self, body: Json, names: Collection[str]) -> None:
+        for namespace in (tool for tool in body["tools"] if "tools" in tool):
+            namespace["tools"] = [tool for tool in namespace["tools"] if tool["name"] not in names]
+        body["tools"] = [tool for tool in body["tools"] if tool.get("tools") != []]
+        super().remove_tools(body, names)
 
     def extend_system_prompt(self, body: Json, text: str) -> None:
         body["instructions"] = with_text(body.get("instructions"), text)

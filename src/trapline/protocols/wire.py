@@ -2,7 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import Any, NamedTuple
 
 import msgspec
@@ -49,6 +49,7 @@ class Wire(ABC):
     pairs_by_name = False
     """Results are paired with calls by the tool's name, and not by an id."""
     stream_type = "text/event-stream"
+    schema_key = "parameters"
 
     def route(self, path: str) -> Route | None:
         return Route(self, self.path) if path.endswith(self.path) else None
@@ -95,6 +96,29 @@ class Wire(ABC):
 
     @abstractmethod
     def extend_system_prompt(self, body: Json, text: str) -> None: ...
+
+    @abstractmethod
+    def rewrite_system_prompt(self, body: Json, change: Callable[[str], str]) -> None:
+        """`change` gets the text of each system message. One that it leaves empty is taken out."""
+
+    @abstractmethod
+    def add_tool(self, body: Json, name: str) -> Json:
+        """To a request that offers tools. Returns its definition, for `redefine` to fill."""
+
+    def redefine(self, definition: Json, description: str, parameters: Any) -> None:
+        set_or_drop(definition, "description", description)
+        set_or_drop(definition, self.schema_key, parameters)
+
+    def remove_tools(self, body: Json, names: Collection[str]) -> None:
+        keep_tools(body, [tool for tool in body.get("tools") or () if tool.get("name") not in names])
+        drop_choice(body, "tool_choice", names)
+
+    def set_sampling(self, body: Json, sampling: Json) -> None:
+        """In place of all but the seed."""
+        settings = self.settings(body)
+        for name in self.sampling(body).keys() - {"seed"}:
+            del settings[name]
+        settings.update(sampling)
 
     def previous_reply(self, body: Json) -> str | None:
         """The reply whose history the server holds for this request."""
@@ -196,6 +220,24 @@ def keep_tools(body: Json, kept: list[Any]) -> None:
     else:
         for key in ("tools", "tool_choice", "parallel_tool_calls", "toolConfig"):
             body.pop(key, None)
+
+
+def drop_choice(holder: Json, key: str, removed: Collection[str]) -> None:
+    """Providers refuse a request that insists on a tool which it does not offer."""
+    if isinstance(choice := holder.get(key), dict) and any(name in removed for name in strings(choice)):
+        del holder[key]
+
+
+def set_or_drop(holder: Json, key: str, value: Any) -> None:
+    if value in (None, ""):
+        holder.pop(key, None)
+    else:
+        holder[key] = value
+
+
+def rewrite_text(holder: Json, key: str, change: Callable[[str], str]) -> None:
+    if (text := content_text(holder.get(key))) and (new := change(text)) != text:
+        set_or_drop(holder, key, new)
 
 
 def with_text(content: Any, text: str, part_type: str = "text") -> Any:

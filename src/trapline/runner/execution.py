@@ -15,6 +15,7 @@ from trapline.harness.attempt import Attempt, current
 from trapline.harness.failures import describe
 from trapline.harness.recording import Playback
 from trapline.harness.stores import HookFailed
+from trapline.harness.swaps import Swapping
 from trapline.runner.masking import Masking
 from trapline.runner.messages import Finished, Job
 from trapline.runner.rig import Rig
@@ -35,6 +36,8 @@ class Execution:
         self._attempt = Attempt(job.id, case, world, job.seed, self._journal)
         if job.recording is not None:
             self._attempt.playback = Playback(job.recording, rig.channel.redactor.text)
+        if job.swap is not None:
+            self._attempt.swapping = Swapping(job.swap, world)
         self._stored: list[Any] = []
         self._mask = Masking(rig.channel.redactor, rig.readings)
         self._has_stand_ins = False

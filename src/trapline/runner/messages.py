@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from trapline.harness.recording import Exchange
 from trapline.harness.sources import Sources
+from trapline.harness.swaps import Swap
 from trapline.scoring.results import AttemptId
 from trapline.suite.cases import Case
 from trapline.suite.model import Limits, Signature, Suite
@@ -44,6 +45,7 @@ class Job(Struct, tag=True):
     """Given where it is none of the suite's own."""
     recording: list[Exchange] | None = None
     """These replies stand in for the model."""
+    swap: Swap | None = None
 
 
 class Ready(Struct, tag=True):
