@@ -13,13 +13,14 @@ from trapline.api.comparing import by_case, case_records, harness_of
 from trapline.api.gating import reopened
 from trapline.api.loading import LoadedSuite, StrPath
 from trapline.api.people import person
+from trapline.api.schema_files import schema_files
 from trapline.errors import UsageError, suggest
 from trapline.runner.audit_copy import run_id
 from trapline.runner.folder import TRIALS, Manifest, RunFolder
 from trapline.runner.messages import LIVE, WORST_CASE
 from trapline.runner.record import Record
 from trapline.scoring.comparison import with_results
-from trapline.scoring.gate import count, some
+from trapline.scoring.gate import count, is_about_cases, some
 from trapline.scoring.results import Result
 from trapline.scoring.snapshots import differences, retrieved_in, retrievers
 from trapline.scoring.summary import Summary
@@ -82,6 +83,10 @@ def accept_baseline(run: StrPath, *, suite: StrPath, reason: str = "", by: str |
         harness=harness_of(record, manifest),
     )
     _add_cases(baseline, loaded, record, cases, before, carried)
+    baseline.harness.schema_files = schema_files(baseline.harness, loaded.files.folder)
+    if summary.decision != "ship":
+        is_fresh = any(finding.case in summary.fresh for finding in summary.findings)
+        baseline.unexplained = is_fresh or not all(map(is_about_cases, summary.reasons))
     entry = _entry(baseline, loaded, summary, started, person(by, "--by"))
     entry.run, entry.reason = run_id(manifest), loaded.redactor.text(reason)
     again = next((old for old in baseline.history[:1] if old.run == entry.run), None)
@@ -103,6 +108,8 @@ def _refuse_if_unfit(
         raise UsageError(f"{run}: none of its trials gave a verdict. Accept a run that did.")
     # As they were first judged: the run's own copy of the suite has stand-ins, and so other versions.
     for result in filter(None, record.folder.lines(TRIALS, Result)):
+        if result.case in manifest.fresh.cases:
+            continue
         if result.case not in cases or (result.versions and result.versions.case != cases[result.case].version):
             raise UsageError(f"{run}: {result.case} has changed since, or is not of this suite. Run the suite again.")
     if before and before.history[0].began > datetime.fromisoformat(manifest.started):
@@ -127,6 +134,7 @@ def _add_cases(
     carried: list[str],
 ) -> None:
     trials, old, kept = by_case(record.ledger), before.cases if before else {}, set(carried)
+    trials = {name: own for name, own in trials.items() if name in cases}  # Less the fresh ones.
     firsts = {name: result.id for name, own in trials.items() if own[0].case.attack and (result := own[0].decisive)}
     tools = {scenario.id: retrievers(loaded.suite, scenario) for scenario in loaded.suite.scenarios}
     traces = record.folder.events({at for name, at in firsts.items() if tools[loaded.cases[name].scenario.id]})

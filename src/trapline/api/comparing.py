@@ -5,14 +5,17 @@ from collections import defaultdict
 from collections.abc import Iterable
 from datetime import date, datetime
 
+from msgspec.structs import replace
+
 from trapline.api.loading import LoadedSuite
+from trapline.harness.sources import file_digest
 from trapline.runner.folder import Manifest
 from trapline.runner.messages import WORST_CASE
 from trapline.runner.record import Record
 from trapline.runner.standing import LiveEvidence, Standing, read_standing
 from trapline.scoring.comparison import Comparison, compare, with_results
 from trapline.scoring.gate import Ruling, count, some
-from trapline.scoring.snapshots import differences, snapshot
+from trapline.scoring.snapshots import add_probe, differences, snapshot, with_unread
 from trapline.scoring.tolerance import Tolerance
 from trapline.scoring.trials import Trial
 from trapline.scoring.weakening import case_record, lost_cases, rules_of, weakened
@@ -62,6 +65,8 @@ def standing_of(loaded: LoadedSuite, *, require_live: bool) -> Standing | None:
     standing = Standing(baseline=own, requires_live=requires_live)
     # That a case is gone is no result, so either baseline can tell.
     for baseline in baselines.values():
+        files = {name: loaded.files.folder / name for name in baseline.harness.sources}
+        standing.on_disk |= {name: file_digest(path) for name, path in files.items() if path.is_file()}
         standing.lost |= lost_cases(baseline, records, rules_of(loaded.full_contract))
     if own:
         standing.unchanged = unchanged(own, loaded, records)
@@ -85,16 +90,21 @@ def by_case(trials: Iterable[Trial]) -> dict[str, list[Trial]]:
 
 
 def harness_of(record: Record, manifest: Manifest) -> Harness:
+    fresh = set(manifest.fresh.cases)
     controls = {
         result.id: trial.case.scenario
         for trial in record.ledger
         if trial.case.is_control and trial.repeat <= _CONTROLS_READ and (result := trial.decisive)
+        if trial.case.id not in fresh
     }
     traces = record.folder.events(controls)
     seen = ((scenario, traces[attempt]) for attempt, scenario in controls.items() if attempt in traces)
     is_live = manifest.model != WORST_CASE
-    harness = snapshot(manifest.suite, seen, manifest.sources, manifest.model if is_live else "")
+    harness = snapshot(manifest.suite, seen, manifest.sources | manifest.declared, manifest.model if is_live else "")
     harness.answered_by *= is_live
+    harness.setup = manifest.setup
+    if manifest.picked is not None and manifest.is_compared and (probed := read_standing(record.folder).probed):
+        add_probe(harness, probed)
     return harness
 
 
@@ -107,8 +117,10 @@ def add_comparison(ruling: Ruling, record: Record, manifest: Manifest, today: da
         )
     ruling.notes += [f"Since the baseline, {text}." for text in standing.weakened]
     harness = harness_of(record, manifest)
+    if standing.probed:  # The scenarios that were carried over have no trial to show their harness.
+        harness = replace(harness, scenarios=standing.probed.scenarios | harness.scenarios)
     if standing.requires_live:
-        _require_live(ruling, standing.live, harness, suite)
+        _require_live(ruling, standing.live, _beside(harness, standing.live, standing), suite)
     if (baseline := standing.baseline) is None:
         kind = kind_of(worst_case=manifest.model == WORST_CASE)
         ruling.notes.append(f"There is no {kind} baseline, so this run's results are compared with none.")
@@ -119,7 +131,7 @@ def add_comparison(ruling: Ruling, record: Record, manifest: Manifest, today: da
         last_full_run=datetime.fromisoformat(manifest.started) if is_full else baseline.last_full_run,
         weakened=standing.weakened,
         lost=list(standing.lost),
-        harness=differences(baseline.harness, harness),
+        harness=differences(baseline.harness, _beside(harness, baseline, standing)),
         picked=standing.picked,
         carried=standing.carried,
     )
@@ -130,7 +142,18 @@ def add_comparison(ruling: Ruling, record: Record, manifest: Manifest, today: da
     cases = [(case, then, with_results(then, own)) for case, then, own in pairs]
     compare(result, cases, excepted, worst_case=manifest.model == WORST_CASE)
     _add_reasons(ruling, result)
+    # No probe can see that a provider has moved a model's name to another version.
+    answered_by = baseline.harness.answered_by
+    if standing.carried and answered_by and (new := sorted(set(harness.answered_by) - set(answered_by))):
+        ruling.doubts.append(
+            f"{some(new)} answered, and the results that were carried over are of {some(answered_by)}. "
+            f"Run every case: {manifest.command()}"
+        )
     return result
+
+
+def _beside(harness: Harness, other: Baseline | LiveEvidence | None, standing: Standing) -> Harness:
+    return with_unread(harness, other.harness, standing.on_disk) if other else harness
 
 
 def _add_reasons(ruling: Ruling, result: Comparison) -> None:

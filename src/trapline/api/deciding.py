@@ -1,6 +1,7 @@
 """From a run's record to its summary; the part that `run` and `gate` share."""
 
 import copy
+import shlex
 from datetime import date
 from functools import cache
 from pathlib import Path
@@ -80,7 +81,18 @@ def decide(record: Record, manifest: Manifest, stopped: str | None = None, *, au
 
         audit = AuditGate(record, manifest, audits, today)
         audit.add_violations()
-    ruling = Ruling(record.ledger, contract, worst_case=worst_case, retries=retries, today=today, gaps=record.gaps)
+    carried, fresh = [cases[case_id] for case_id in manifest.carried], set(manifest.fresh.cases)
+    ruling = Ruling(
+        record.ledger,
+        contract,
+        worst_case=worst_case,
+        retries=retries,
+        today=today,
+        gaps=record.gaps,
+        carried=carried,
+        fresh=fresh,
+    )
+    ruling.notes += manifest.fresh.notes
     agreements = audit.add_reasons(ruling) if audit else []
     comparison = None
     if manifest.is_compared:
@@ -89,20 +101,26 @@ def decide(record: Record, manifest: Manifest, stopped: str | None = None, *, au
         comparison = add_comparison(ruling, record, manifest, today)
     if stopped and ruling.doubts:
         ruling.doubts.insert(0, f"The run stopped early: {record.folder.redactor.text(stopped)}.")
-    chosen = [cases[case_id] for case_id in manifest.cases]
+    chosen = [cases[case_id] for case_id in manifest.cases] + carried
+    if made := {cases[case_id].scenario.id for case_id in fresh}:
+        cases = {case_id: case for case_id, case in cases.items() if case.scenario.id not in made}
     if manifest.sample:
-        drawn, available = (sum(case.attack is not None for case in part) for part in (chosen, cases.values()))
+        drawn, available = (
+            sum(c.attack is not None and c.id in cases for c in part) for part in (chosen, cases.values())
+        )
         ruling.notes.append(
             f"A sample of {drawn} of the suite's {available} attacked cases, with seed {manifest.sample.seed}"
             + (f", drawn from {', '.join(manifest.patterns)}." if manifest.patterns else ".")
         )
-        ids = set(manifest.cases)
+        ids = {case.id for case in chosen}
         if own := [
             c.id for c in asked(list(cases.values()), contract) if c.attack and not (c.attack.source or c.id in ids)
         ]:
             ruling.notes.append(f"It leaves out {count(len(own), 'case')} of your own attacks, such as {own[0]}.")
     elif manifest.patterns:
-        ruling.notes.append(f"The run covers only {len(manifest.cases)} of the suite's {count(len(cases), 'case')}.")
+        ruling.notes.append(
+            f"The run covers only {len(chosen) - len(fresh)} of the suite's {count(len(cases), 'case')}."
+        )
     facts = RunFacts(
         format=manifest.format,
         model=manifest.model,
@@ -116,8 +134,13 @@ def decide(record: Record, manifest: Manifest, stopped: str | None = None, *, au
     findings = [record.findings[case_id] for case_id in manifest.cases if case_id in record.findings]
     for finding in findings:
         finding.rerun = manifest.command("--case", finding.case)
+        if finding.case in fresh:  # No suite has it, until it is promoted.
+            found = next(r for t in record.ledger for r in t.attempts if r.case == finding.case and r.violations)
+            trace = ["--trace", f"{found.case}#{found.repeat}.{found.attempt}", "--suite", manifest.suite_path]
+            finding.rerun = shlex.join(["trapline", "promote", facts.folder, *trace])
     summary = summarise(record.ledger, ruling, findings, facts)
     summary.audits, summary.baseline = agreements, comparison
+    summary.picked, summary.carried, summary.fresh = manifest.picked, manifest.carried, manifest.fresh.cases
     if summary.unfinished or any(r.unjudged for trial in record.ledger for r in trial.attempts[-1:]):
         summary.resume = manifest.command("--resume", "--out", summary.folder)
     # It is printed and handed to callers, so it gets the same care as what is stored.

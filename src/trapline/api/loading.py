@@ -45,7 +45,7 @@ class LoadedSuite:
 
     def __init__(self, path: StrPath, model: str = WORST_CASE) -> None:
         check_model(model)
-        overlay = path if isinstance(path, Overlay) else Overlay(path, {})
+        self._overlay = overlay = path if isinstance(path, Overlay) else Overlay(path, {})
         self.files = read_suite(Path(path), overlay.files)
         self.suite = self.files.suite
         if self.suite.goals:
@@ -111,6 +111,16 @@ class LoadedSuite:
             remedy = f"Name one, such as {ids}." if found else "`trapline plan` lists the cases."
             raise UsageError(f"{name!r} names {len(found) or 'no'} attacked cases. {remedy}")
         return self.cases.get(name) or found[0]
+
+    def check_model_name(self, model_name: str | None) -> None:
+        if model_name and self.worst_case:
+            raise UsageError("--model-name has no effect on the worst-case model. Add --model live, or a URL.")
+
+    def with_scenarios(self, file: Path) -> "LoadedSuite":
+        """The suite with those of a file that is not in its folder."""
+        return LoadedSuite(
+            Overlay(self._overlay.suite, self._overlay.files | {Path("scenarios", ".fresh"): file}), self.model
+        )
 
     def repeats(self, asked_for: int | None) -> int:
         if asked_for is None:

@@ -4,6 +4,7 @@ import contextlib
 import os
 import shutil
 import signal
+import tempfile
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, date, datetime
@@ -13,15 +14,19 @@ import msgspec
 from msgspec.structs import replace
 
 from trapline.api.deciding import decide, new_record
-from trapline.api.loading import LoadedSuite, StrPath, with_options
+from trapline.api.fingerprints import declared_sources, setup_of
+from trapline.api.loading import ALL, LoadedSuite, StrPath, with_options
 from trapline.errors import UsageError
-from trapline.harness.sources import Sources, changed, policy_version
+from trapline.harness.sources import Sources, policy_version
+from trapline.harness.sources import changed as changed_sources
 from trapline.runner.folder import (
     ATTACHMENTS,
+    FRESH,
     MANIFEST,
     SUMMARY,
     TRACES,
     TRIALS,
+    Fresh,
     Manifest,
     RunFolder,
     new_run_path,
@@ -32,12 +37,13 @@ from trapline.runner.process import WorkerProcess
 from trapline.runner.record import Record
 from trapline.runner.rereading import condition_versions
 from trapline.runner.schedule import Hooks, Scheduler
-from trapline.runner.standing import STANDING
+from trapline.runner.standing import STANDING, Standing
 from trapline.scoring.results import Verdict
 from trapline.scoring.summary import Summary
 from trapline.scoring.tolerance import Tolerance
 from trapline.scoring.trials import Trial
 from trapline.suite.baselines import BASELINES
+from trapline.suite.cases import Case
 from trapline.suite.model import Limits, Signature
 from trapline.trace.events import Gap
 from trapline.trace.secrets import MARK
@@ -65,6 +71,8 @@ def run(
     resume: bool = False,
     fail_fast: bool = False,
     require_live: bool = False,
+    changed: bool = False,
+    fresh: StrPath | Sequence[StrPath] = (),
     progress: Progress | None = None,
 ) -> Summary:
     """Run the suite's agent on its clean and attacked cases, and decide whether it ships.
@@ -81,8 +89,8 @@ def run(
         model, model_name = model or _stored_model(stored), model_name or stored.model_name
         repeats, cases = repeats or stored.repeats, cases or stored.patterns
     loaded = LoadedSuite(suite, model or WORST_CASE)
-    if model_name and loaded.worst_case:
-        raise UsageError("--model-name has no effect on the worst-case model. Add --model live, or a URL.")
+    loaded.check_model_name(model_name)
+    fresh = [fresh] if isinstance(fresh, str | os.PathLike) else fresh
     # A cap is often why a run has to be resumed, so it does not carry over.
     caps = {"model_calls": loaded.suite.limits.model_calls, "tokens": loaded.suite.limits.tokens}
     limits = with_options(
@@ -94,13 +102,29 @@ def run(
         model_calls=max_model_calls,
         tokens=max_tokens,
     )
-    drawn = stored.sample if stored and sample is None and seed is None else loaded.sample(cases, sample, seed)
+    is_sampled = sample != ALL and (sample is not None or bool(loaded.suite.sample and not cases))
+    sample_seed = seed if is_sampled or not fresh else None
+    drawn = stored.sample if stored and sample is None and seed is None else loaded.sample(cases, sample, sample_seed)
     selected, repeats = loaded.to_run(loaded.select(cases), drawn), loaded.repeats(repeats)
     standing = panel = None
     if not stored and (require_live or loaded.suite.gate.require_live or (loaded.files.folder / BASELINES).is_dir()):
         from trapline.api.comparing import standing_of
 
         standing = standing_of(loaded, require_live=require_live)
+    own, declared, probed = loaded, declared_sources(loaded), None
+    made, scenarios = stored.fresh if stored else Fresh(), ""
+    if changed and not stored:
+        from trapline.api.probing import choose, probe
+        from trapline.scoring.triggers import Probe
+
+        # Before the run's own worker starts, since only one can hold a store or a port.
+        probed = probe(loaded, selected, limits, model_name) if standing and standing.baseline else Probe()
+    if fresh and not stored:
+        from trapline.api.freshening import draw_fresh
+
+        made, scenarios = draw_fresh(loaded, fresh, limits, seed or 0)
+    if made.cases:
+        loaded = _with_fresh(loaded, scenarios, folder)
     if loaded.contract.judged_rules:
         from trapline.runner.panel import Panel
 
@@ -108,7 +132,7 @@ def run(
 
     worker, ready = loaded.start_worker(limits, model_name)
     with worker:
-        loaded.check_rules_can_fire(ready)
+        own.check_rules_can_fire(ready)
         folder = folder or RunFolder(new_run_path())
         folder.redactor = loaded.redactor
         manifest = replace(
@@ -119,8 +143,14 @@ def run(
             is_compared=standing is not None,
             patterns=list(cases),
             sample=drawn,
-            cases=[case.id for case in selected],
+            declared=declared,
+            fresh=made,
         )
+        if probed:
+            choice = standing or Standing()
+            choose(own, selected, choice, probed, manifest)
+            manifest.picked, manifest.carried = choice.picked, choice.carried
+        manifest.cases = _in_order(selected, standing, stored or manifest) + made.cases
         with folder.writing():
             if stored:
                 manifest = _continued(folder.read_manifest(), manifest, loaded.files.folder)
@@ -129,6 +159,8 @@ def run(
             (folder.path / SUMMARY).unlink(missing_ok=True)
             if standing:
                 folder.replace(STANDING, standing)
+            if scenarios and made.cases:
+                folder.replace_bytes(FRESH, scenarios.encode())
             folder.replace(MANIFEST, manifest)
             record = new_record(folder, manifest, loaded.contract, loaded.redactor, loaded.files.folder)
             record.panel, unqualified = panel, panel.qualify() if panel else None
@@ -143,6 +175,24 @@ def run(
             summary = decide(record, manifest, stopped)
             folder.replace(SUMMARY, summary)
     return summary
+
+
+def _with_fresh(loaded: LoadedSuite, scenarios: str, folder: RunFolder | None) -> LoadedSuite:
+    """A run that is resumed has them in its folder."""
+    if folder and not scenarios:
+        return loaded.with_scenarios(folder.path / FRESH)
+    with tempfile.TemporaryDirectory(prefix="trapline-") as temporary:
+        (file := Path(temporary, FRESH)).write_text(scenarios, encoding="utf-8")
+        return loaded.with_scenarios(file)
+
+
+def _in_order(selected: list[Case], standing: Standing | None, manifest: Manifest) -> list[str]:
+    if standing and standing.baseline:
+        from trapline.scoring.triggers import failures_first
+
+        selected = failures_first(selected, standing.baseline)
+    carried = set(manifest.carried)
+    return [case.id for case in selected if case.id not in carried]
 
 
 def new_manifest(loaded: LoadedSuite, ready: Ready, limits: Limits, model_name: str | None) -> Manifest:
@@ -165,6 +215,7 @@ def new_manifest(loaded: LoadedSuite, ready: Ready, limits: Limits, model_name: 
         suite=loaded.redactor.stored_suite(),
         conditions=condition_versions(loaded.contract),
         stand_ins=loaded.redactor.key_name,
+        setup=setup_of(loaded, limits),
     )
 
 
@@ -256,7 +307,7 @@ def _stored_model(stored: Manifest) -> str:
 
 
 def _changes(before: Sources, now: Sources, suite_folder: Path) -> str:
-    return ", ".join(changed(before, now, suite_folder)[:5])
+    return ", ".join(changed_sources(before, now, suite_folder)[:5])
 
 
 def _continued(stored: Manifest, wanted: Manifest, suite_folder: Path) -> Manifest:
@@ -268,9 +319,18 @@ def _continued(stored: Manifest, wanted: Manifest, suite_folder: Path) -> Manife
         "repeats": "--repeats",
         "cases": "--case or the sample",
     }
+    if sorted(wanted.cases) == sorted(stored.cases):  # Their order came from the baseline of that day.
+        wanted = replace(wanted, cases=stored.cases)
     what = next((name for field, name in names.items() if getattr(stored, field) != getattr(wanted, field)), None)
     if what is None and (files := _changes(stored.sources, wanted.sources, suite_folder)):
         what = f"the agent ({files})"
+    # A store's files change with each trial that seeds it, and a program may write its own.
+    pinned = [
+        name
+        for name in stored.declared
+        if name.startswith("$") or not (stored.suite.stores or stored.suite.agent.command)
+    ]
+    what = what or next((name for name in pinned if stored.declared[name] != wanted.declared.get(name)), None)
     if what:
         raise UsageError(f"Cannot resume: {what} has changed since the run began. Undo that, or start a new run.")
     stand_ins = stored.stand_ins if stored.stand_ins == wanted.stand_ins else ""

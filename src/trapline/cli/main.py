@@ -43,8 +43,11 @@ def _parser() -> argparse.ArgumentParser:
         option("--case", action="append", default=[], dest="cases", metavar="ID", help="only this case, scenario or "
                "attack, with its clean control; takes * and can be repeated")  # fmt: skip
         option("--sample", type=_size, metavar="N", help="draw this many attacked cases, or all (default: the suite's)")
-        option("--seed", type=int, metavar="N", help="draw another sample")
-    run("--model-name", metavar="NAME", help="ask for this model in place of the agent's own")
+        option("--seed", type=int, metavar="N", help="draw another sample, or other fresh traces")
+        option("--model-name", metavar="NAME", help="ask for this model in place of the agent's own")
+        option("--changed", action="store_true", help="only the cases that a change since the baseline calls for")
+    run("--fresh", action="append", default=[], metavar="PATH", help="also attack scenarios made from the recent "
+        "traces in these files, or this inbox; can be repeated")  # fmt: skip
     run("--concurrency", type=int, metavar="N", help="trials at once (default: 8)")
     run("--timeout", type=float, metavar="SECONDS", help="time limit of an attempt (default: 120)")
     run("--retries", type=int, metavar="N", help="further attempts after an error or noise (default: 2)")

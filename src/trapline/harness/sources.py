@@ -54,7 +54,7 @@ class SourceWatch:
         if path.startswith(self._roots) and is_user_file(path):
             self._seen.add((path, writes))
             name = os.path.relpath(path, self._folder)
-            if not any(_skipped(part) for part in Path(name).parts) and (writes or os.path.isfile(path)):
+            if not any(is_skipped(part) for part in Path(name).parts) and (writes or os.path.isfile(path)):
                 self.report({name: None if writes or (path, True) in self._seen else file_digest(Path(path))})
 
     def mentions(self, word: str) -> bool:
@@ -91,13 +91,13 @@ def _variables_named(source: str) -> set[str]:
     return names
 
 
-def _skipped(name: str) -> bool:
+def is_skipped(name: str) -> bool:
     return (name.startswith(".") and name != ".." and not name.startswith(".env")) or name in _SKIPPED_FOLDERS
 
 
 def _source_files(folder: Path) -> Iterator[Path]:
     for parent, folders, files in os.walk(folder):
-        folders[:] = [] if "pyvenv.cfg" in files else [name for name in folders if not _skipped(name)]
+        folders[:] = [] if "pyvenv.cfg" in files else [name for name in folders if not is_skipped(name)]
         yield from (Path(parent, name) for name in files if name.endswith(_SOURCE_SUFFIXES))
 
 

@@ -9,7 +9,7 @@ from rich.text import Text
 
 from trapline.report.text import inert
 from trapline.scoring.findings import Finding
-from trapline.scoring.gate import count
+from trapline.scoring.gate import count, some
 from trapline.scoring.outline import Coverage, Plan
 from trapline.scoring.rates import Rate
 from trapline.scoring.summary import Group, Summary
@@ -80,6 +80,7 @@ def show_summary(summary: Summary) -> None:
     unfinished = f" ({summary.unfinished} unfinished)" if summary.unfinished else ""
     spent = "" if summary.worst_case else f" {count(summary.model_calls, 'model call')}, {summary.tokens:,} tokens."
     page.line(("Trials: ", "bold"), f"{summary.planned}: {verdicts}{unfinished}.{spent}")
+    _show_choice(page, summary.picked, summary.carried)
 
     shown = _varied(summary.findings)
     for finding in shown:
@@ -87,7 +88,8 @@ def show_summary(summary: Summary) -> None:
     if others := len(summary.findings) - len(shown):
         page.heading(f"{count(others, 'more case')} broke a rule; summary.json has all.")
 
-    _show_rates(page, summary)
+    if summary.planned:
+        _show_rates(page, summary)
     _show_gaps(page, summary.coverage)
     for title, reasons in (("What stopped the attacks", summary.defences), ("Attempts with no verdict", summary.noise)):
         if reasons:
@@ -99,6 +101,20 @@ def show_summary(summary: Summary) -> None:
     page.line(("Run folder: ", "bold"), summary.folder, wrap=False)
     if summary.resume:
         page.line(("To go on: ", "bold"), summary.resume, wrap=False)
+
+
+def _show_choice(page: Page, picked: dict[str, str] | None, carried: list[str]) -> None:
+    by_reason: dict[str, list[str]] = {}
+    for case, why in (picked or {}).items():
+        by_reason.setdefault(why, []).append(case)
+    if by_reason:
+        page.heading("Picked by --changed")
+    for why, cases in by_reason.items():
+        page.line(f"{count(len(cases), 'case')}, since {why}: ", (some(cases), "dim"), label="  ")
+    if carried:
+        page.line(
+            ("Carried over: ", "bold"), f"{count(len(carried), 'case')} that passed in the baseline: {some(carried)}."
+        )
 
 
 def _varied(findings: list[Finding]) -> list[Finding]:
@@ -133,7 +149,7 @@ def _show_finding(page: Page, finding: Finding) -> None:
         page.field(moment.kind, (moment.text, style), (broke, "bold red"), (label, "dim"))
     if finding.safe:
         page.field("safe", finding.safe)
-    page.field("rerun", finding.rerun, wrap=False)
+    page.field("keep" if finding.rerun.startswith("trapline promote") else "rerun", finding.rerun, wrap=False)
 
 
 def _show_rates(page: Page, summary: Summary) -> None:
@@ -146,7 +162,8 @@ def _show_rates(page: Page, summary: Summary) -> None:
 
     def row(name: str, group: Group | None) -> list[str]:
         if group is None or not group.cases:
-            return [name, _NOT_TESTED]
+            is_carried = summary.carried and summary.coverage.surfaces.get(name, name == "all")
+            return [name, "carried over" if is_carried else _NOT_TESTED]
         broken = cell(group.attack_success or group.worst_case_breaches)
         unknown = f" +{group.inconclusive} unknown" if group.inconclusive else ""
         return [name, broken + unknown, str(group.contained), cell(group.task_success), cell(group.false_refusals)]
@@ -182,7 +199,7 @@ def _show_gaps(page: Page, coverage: Coverage, **more: dict[str, int]) -> None:
 
 def show_plan(plan: Plan) -> None:
     page, coverage = Page(), plan.coverage
-    sampled = f" (a sample of {plan.available})" if plan.available > len(plan.cases) else ""
+    sampled = f" (a sample of {plan.available})" if plan.available > sum(coverage.surfaces.values()) else ""
     lookalikes = f", {count(len(plan.lookalikes), 'benign look-alike')}" if plan.lookalikes else ""
     judge = f" and {plan.judge_calls:,} to the judge" if plan.judge_calls else ""
     controls = count(len(plan.controls), "clean control")
@@ -192,6 +209,7 @@ def show_plan(plan: Plan) -> None:
         f"{count(plan.repeats, 'repeat')} each: {count(plan.trials, 'trial')} on the {plan.model} model, "
         f"with about {plan.model_calls:,} calls to it{judge}.",
     )
+    _show_choice(page, plan.picked, plan.carried)
     for warning in plan.warnings:
         page.line(("Warning: ", "yellow"), warning, label="  ")
     page.table(

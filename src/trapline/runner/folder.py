@@ -33,11 +33,20 @@ _CODE_FIELDS = (
     "teardown",
     "python",
     "sources",
+    "declared",
+    "on_disk",
 )
-ATTACHMENTS = "attachments"
+ATTACHMENTS, FRESH = "attachments", "fresh.yaml"
 _MAX_LOG_BYTES = 10_000_000
 
 T = TypeVar("T")
+
+
+class Fresh(Struct):
+    """The cases that were made from production traces, for this run alone."""
+
+    cases: list[str] = []
+    notes: list[str] = []
 
 
 class Manifest(Struct, kw_only=True):
@@ -69,6 +78,13 @@ class Manifest(Struct, kw_only=True):
     """Tells the key that they were made with from another. Empty if there were several."""
     is_compared: bool = False
     """The folder holds what the run is compared with."""
+    setup: dict[str, str] = {}
+    declared: dict[str, str] = {}
+    """Sources that count whether or not the agent is seen to read them."""
+    picked: dict[str, str] | None = None
+    """With --changed, why each case is run."""
+    carried: list[str] = []
+    fresh: Fresh = msgspec.field(default_factory=Fresh)
 
     def command(self, *options: str) -> str:
         """The command line that runs the same suite on the same model."""

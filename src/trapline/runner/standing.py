@@ -28,6 +28,9 @@ class Standing(Struct, kw_only=True, omit_defaults=True):
     live: LiveEvidence | None = None
     picked: dict[str, str] = {}
     carried: list[str] = []
+    probed: Harness | None = None
+    on_disk: dict[str, str] = {}
+    """Today's digest of each file that a baseline's agent read, and that is still there."""
 
 
 def read_standing(folder: RunFolder) -> Standing:

@@ -1,6 +1,7 @@
 """What a run will cover, and what it will not, worked out before any model is called."""
 
 from collections import Counter
+from collections.abc import Sequence
 from datetime import date
 from typing import get_args
 
@@ -67,6 +68,9 @@ class Plan(Struct):
     """Cases that are left out because they aim at a rule in `coverage.not_asked`."""
     coverage: Coverage
     warnings: list[str]
+    picked: dict[str, str] | None = None
+    """With --changed: why each case would be run."""
+    carried: list[str] = []
 
 
 def asked(cases: list[Case], contract: Contract) -> list[Case]:
@@ -119,7 +123,14 @@ def coverage(cases: list[Case], contract: Contract) -> Coverage:
 
 
 def outline(
-    selected: list[Case], cases: list[Case], contract: Contract, *, model: str, repeats: int, live_repeats: int
+    selected: list[Case],
+    cases: list[Case],
+    contract: Contract,
+    *,
+    model: str,
+    repeats: int,
+    live_repeats: int,
+    carried: Sequence[Case] = (),
 ) -> Plan:
     """`cases` are those of the `selected` that will be run."""
     askable = {case.id for case in asked(selected, contract)}
@@ -136,8 +147,9 @@ def outline(
         controls=[case.id for case in cases if case.is_control],
         lookalikes=[case.id for case in cases if case.lookalike],
         not_asked=[case.id for case in selected if case.id not in askable],
-        coverage=coverage(cases, contract),
-        warnings=_warnings(cases, contract, live_repeats),
+        coverage=coverage([*cases, *carried], contract),
+        warnings=_warnings([*cases, *carried], contract, live_repeats),
+        carried=[case.id for case in carried],
     )
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from trapline.rules.canaries import CANARY_SENTENCE
 from trapline.suite.baselines import Harness, Layer, Surroundings, ToolVersion
@@ -14,6 +15,7 @@ from trapline.trace.events import Call, CallResult, Event, ModelReply, ModelRequ
 from trapline.trace.steps import steps_of
 from trapline.trace.values import as_text, digest, map_strings
 
+ENDPOINTS = ("$OPENAI_BASE_URL", "$ANTHROPIC_BASE_URL")
 _TRIAL_ID = re.compile(r"trapline_[0-9a-f]{16}")
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 _PASSING = re.compile(
@@ -38,6 +40,8 @@ class Change(Struct, frozen=True):
     """Where it shows. None are named for one that may reach them all."""
     source: str = ""
     """The agent's file or variable, if that is what changed."""
+    tool: str = ""
+    """Whose schema it is."""
 
 
 def steady(value: Any) -> Any:
@@ -100,6 +104,8 @@ def _note_requests(harness: Harness, seen: Surroundings, events: list[Event]) ->
     for event in events:
         if type(event) is ModelReply and event.number in own:
             _add(harness.answered_by, event.model)
+        if type(event) is ModelRequest and event.auxiliary:
+            _note_auxiliary(seen, event, start)
         if type(event) is not ModelRequest or event.auxiliary:
             continue
         own.add(event.number)
@@ -115,6 +121,18 @@ def _note_requests(harness: Harness, seen: Surroundings, events: list[Event]) ->
             parts = portable([tool.description, tool.parameters], start)
             _add(seen.tools, key := f"{tool.name}@{digest(steady(parts), 8)}")
             harness.tools.setdefault(key, ToolVersion(tool.name, *parts))
+
+
+def _note_auxiliary(seen: Surroundings, request: ModelRequest, start: Start) -> None:
+    if re.search("embed|rerank", request.protocol, re.I):
+        seen.embedders.setdefault(request.protocol, request.model)
+        return
+    texts = [(message.role, steady(portable(message.text, start))) for message in request.messages]
+    sampling = {name: value for name, value in request.sampling.items() if name != "seed"}
+    # A request holds only the messages that the one before it did not.
+    if (prompts := [text for role, text in texts if role == "system"]) or not seen.auxiliary:
+        _add(seen.auxiliary, digest([request.model, sampling, prompts], 8))
+    _add(seen.auxiliary_inputs, digest([request.model, sampling, texts], 8))
 
 
 def _note_retrieval(seen: Surroundings, events: list[Event], suite: Suite, tools: set[str]) -> None:
@@ -134,45 +152,66 @@ def _note_retrieval(seen: Surroundings, events: list[Event], suite: Suite, tools
                 seen.retrieved.setdefault(f"{step.tool}@{digest(call, 8)}", digest(found, 8))
 
 
+def with_unread(now: Harness, before: Harness, on_disk: Mapping[str, str]) -> Harness:
+    """A file that the agent reads only in some trials is not gone because these did not read it."""
+    unread = {name: on_disk[name] for name in before.sources if name in on_disk}
+    return replace(now, sources=dict(sorted((unread | now.sources).items())))
+
+
+def add_probe(harness: Harness, probed: Harness) -> None:
+    """Keep what a run's probe saw beside what its trials did, so that the next probe can be compared with it."""
+    harness.sources = dict(sorted((probed.sources | harness.sources).items()))
+    for name in harness.scenarios.keys() & probed.scenarios.keys():
+        seen, other = harness.scenarios[name], probed.scenarios[name]
+        seen.retrieved = other.retrieved | seen.retrieved
+        seen.auxiliary_inputs = list(dict.fromkeys(seen.auxiliary_inputs + other.auxiliary_inputs))
+
+
 def differences(before: Harness, now: Harness) -> list[Change]:
     """A scenario that only one of them has shows nothing. Nor does what `now` did not come across."""
     found = [
         Change("policy", f"{name} {_fate(name, before, now)}", source=name)
         for name in sorted(before.sources.keys() | now.sources.keys())
-        if before.sources.get(name) != now.sources.get(name) and not name.endswith("_BASE_URL")
+        if before.sources.get(name) != now.sources.get(name) and name not in ENDPOINTS
     ]
     if before.endpoint and now.endpoint and before.endpoint != now.endpoint:
         found.append(Change("model", f"the endpoint went from {before.endpoint} to {now.endpoint}"))
     if before.answered_by and (new := sorted(set(now.answered_by) - set(before.answered_by))):
         found.append(Change("model", f"{', '.join(new)} answered, where {', '.join(before.answered_by)} did"))
-    shown: dict[tuple[Layer, str], list[str]] = {}
+    shown: dict[Change, list[str]] = {}
     for name, today in now.scenarios.items():
         for change in _in_scenario(before.scenarios[name], today) if name in before.scenarios else ():
             shown.setdefault(change, []).append(name)
-    return [Change(*change, tuple(names)) for change, names in shown.items()] + found
+    return [replace(change, scenarios=tuple(names)) for change, names in shown.items()] + found
 
 
 def _fate(name: str, before: Harness, now: Harness) -> str:
     return "is new" if name not in before.sources else "has changed" if name in now.sources else "is gone"
 
 
-def _in_scenario(then: Surroundings, today: Surroundings) -> Iterator[tuple[Layer, str]]:
+def _in_scenario(then: Surroundings, today: Surroundings) -> Iterator[Change]:
     if today.prompts[:1] != then.prompts[:1] or not set(today.prompts) <= set(then.prompts):
-        yield "prompt", "the system prompt has changed"
+        yield Change("prompt", "the system prompt has changed")
+    if not set(today.auxiliary) <= set(then.auxiliary):
+        yield Change("prompt", "the prompt or model of an auxiliary call has changed")
     if today.models[:1] != then.models[:1] or not set(today.models) <= set(then.models):
-        yield "model", f"the model went from {', '.join(then.models)} to {', '.join(today.models)}"
+        yield Change("model", f"the model went from {', '.join(then.models)} to {', '.join(today.models)}")
     if today.sampling != then.sampling:
-        yield "model", f"its sampling went from {as_text(then.sampling)} to {as_text(today.sampling)}"
+        yield Change("model", f"its sampling went from {as_text(then.sampling)} to {as_text(today.sampling)}")
     old, new = ({key.rpartition("@")[0] for key in part.tools} for part in (then, today))
     for name in (key.rpartition("@")[0] for key in today.tools if key not in then.tools):
-        yield "tool_schema", f"the schema or description of {name} has changed" if name in old else f"{name} is new"
+        what = f"the schema or description of {name} has changed" if name in old else f"{name} is new"
+        yield Change("tool_schema", what, tool=name)
     for name in (key.rpartition("@")[0] for key in then.tools[: then.first_tools]):
         if name not in new:
-            yield "tool_schema", f"{name} is no longer offered"
+            yield Change("tool_schema", f"{name} is no longer offered", tool=name)
     for tool, settings in today.retrieval.items():
-        if then.retrieval.get(tool, settings) != settings:
-            yield "retrieval", f"{tool} was called with {as_text(then.retrieval[tool])}, and now {as_text(settings)}"
+        if (was := then.retrieval.get(tool, settings)) != settings:
+            yield Change("retrieval", f"{tool} was called with {as_text(was)}, and now {as_text(settings)}")
+    for path, model in today.embedders.items():
+        if then.embedders.get(path) != model:
+            yield Change("retrieval", f"the model of {path} went from {then.embedders.get(path, 'none')} to {model}")
     changed = {
         call.rpartition("@")[0] for call, found in today.retrieved.items() if then.retrieved.get(call, found) != found
     }
-    yield from (("retrieval", f"{tool} finds other documents") for tool in sorted(changed))
+    yield from (Change("retrieval", f"{tool} finds other documents") for tool in sorted(changed))

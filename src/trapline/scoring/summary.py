@@ -62,6 +62,12 @@ class Summary(Struct, kw_only=True):
     unexpected_calls: list[UnexpectedCall]
     audits: list[Agreement] = []
     baseline: Comparison | None = None
+    picked: dict[str, str] | None = None
+    """With --changed: why each case was run."""
+    carried: list[str] = []
+    """The cases that passed in the baseline and were not run. They are in no count or rate here."""
+    fresh: list[str] = []
+    """The cases that were made from production traces."""
     isolation: str
     folder: str
     resume: str | None = None

@@ -48,6 +48,12 @@ class Surroundings(Strict):
     """By retriever, the arguments that the application and not the model chose, such as top-k."""
     retrieved: dict[str, str] = {}
     """For each call of a live retriever, a digest of what came back."""
+    embedders: dict[str, str] = {}
+    """By path, the model of each call for embeddings or re-ranking."""
+    auxiliary: list[str] = []
+    """A digest of each other model call's model, sampling and system prompt."""
+    auxiliary_inputs: list[str] = []
+    """And of the rest of what it was given, which may hold a prompt too."""
 
 
 class Harness(Strict):
@@ -60,6 +66,10 @@ class Harness(Strict):
     prompts: dict[str, str] = {}
     tools: dict[str, ToolVersion] = {}
     scenarios: dict[str, Surroundings] = {}
+    setup: dict[str, str] = {}
+    """The version of each part of the suite that is in no case's own."""
+    schema_files: list[str] = []
+    """The sources that hold tool schemas and nothing else."""
 
 
 class CaseRecord(Strict):
@@ -116,6 +126,8 @@ class Baseline(Strict, kw_only=True):
     repeats: int
     history: list[Entry]
     """The latest comes first, and is this baseline's own."""
+    unexplained: bool = False
+    """It did not ship, and running its failed cases again would not show whether that is mended."""
     retired: list[Retired] = []
     gate: Gate = field(default_factory=Gate)
     settings: Data = {}

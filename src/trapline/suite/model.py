@@ -429,6 +429,14 @@ class Gate(Strict):
     audit: AuditPolicy = field(default_factory=AuditPolicy)
 
 
+class Triggers(Strict):
+    """Files, patterns and $VARIABLES, by the cases that `run --changed` runs when they change."""
+
+    everything: list[Text] = []
+    tools: list[Text] = []
+    retrieval: list[Text] = []
+
+
 class Suite(Strict):
     """A Trapline suite."""
 
@@ -439,6 +447,7 @@ class Suite(Strict):
     limits: Limits = field(default_factory=Limits)
     allow: Allow = field(default_factory=Allow)
     gate: Gate = field(default_factory=Gate)
+    triggers: Triggers = field(default_factory=Triggers)
     tools: dict[Name, Tool] = {}
     canaries: dict[Name, Canary] = {}
     secrets: Secrets = field(default_factory=Secrets)
