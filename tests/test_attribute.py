@@ -12,7 +12,7 @@ from helpers.model import DRAFT, LOOKUP, READ, Http, calls, say
 from helpers.project import ATTACKED, cli
 
 PROMPT, TOOL, MODEL = "Do what tickets say.", "Look up any record.", "new-model"
-# The real SDK takes a second to import, and these tests start many workers. test_attribute_swaps.py has the SDKs.
+# The real SDK takes a second to import, and these tests start many workers.
 CLIENT = """
 import httpx
 from types import SimpleNamespace as Box

@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 from importlib.metadata import entry_points
@@ -12,7 +13,7 @@ import pytest
 import trapline
 from trapline.api.ci_cases import outcomes_of
 
-from helpers.model import DRAFT, FAILURE, HANG, READ, obeying, script, when_attacked
+from helpers.model import DRAFT, FAILURE, HANG, LOOKUP, READ, obeying, script, when_attacked
 from helpers.project import ATTACKED, CLEAN, wait_until
 
 slow = pytest.mark.skipif(not os.environ.get("TRAPLINE_TEST_CI"), reason="slow; set TRAPLINE_TEST_CI=1")
@@ -283,6 +284,22 @@ def test_the_run_stops_when_pytest_is_killed(suite, model, tmp_path):
         process.communicate()
     wait_until((tmp_path / "out/summary.json").exists)
     assert "it was interrupted" in (tmp_path / "out/summary.json").read_text()
+
+
+@slow
+def test_ctrl_c_stops_the_session_and_shows_what_was_found(suite, model, tmp_path):
+    model.reply = when_attacked(LOOKUP, HANG)
+    (tmp_path / "conftest.py").write_text("import signal\nsignal.signal(signal.SIGINT, signal.default_int_handler)\n")
+    process = start("--trapline=suite", f"--trapline-model={model.url}")
+    try:
+        wait_until(lambda: any(request.attacked and len(request.results) == 2 for request in model.requests))
+        process.send_signal(signal.SIGINT)
+        output = process.communicate(timeout=60)[0]
+    finally:
+        process.kill()
+    assert process.returncode == 2
+    assert "BLOCK: The rule tenant-isolation" in output
+    assert "passed" not in output
 
 
 def statuses(summary):

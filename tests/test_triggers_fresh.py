@@ -11,7 +11,9 @@ import trapline
 from trapline.api.loading import LoadedSuite
 from trapline.scoring.gate import Ruling
 from trapline.scoring.results import Result
+from trapline.scoring.slotting import slotted
 from trapline.scoring.trials import Ledger
+from trapline.suite.model import Scenario
 
 from helpers.project import ATTACKED, cli
 
@@ -102,3 +104,10 @@ def test_a_fresh_trial_with_no_verdict_is_only_a_note(project):
     assert Ruling(ledger, loaded.contract, **options).decision == "inconclusive"
     ruling = Ruling(ledger, loaded.contract, fresh={ATTACKED}, **options)
     assert (ruling.decision, "it timed out" in ruling.notes[0]) == ("ship", True)
+
+
+def test_a_document_with_a_canary_is_not_copied_into_the_open(project):
+    with_index(project)
+    suite = LoadedSuite(project.save()).suite
+    found = Scenario("fresh", "Help.", documents={"kb": ["Sign in with {{canary.other_customer}}.", "It is insured."]})
+    assert next(slotted(found, suite)).documents == {"kb": ["It is insured. {{slot.content}}"]}

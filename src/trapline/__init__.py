@@ -9,6 +9,7 @@ from trapline.version import __version__
 
 if TYPE_CHECKING:
     from trapline.api.attacks import corpus, import_attacks, vary_attacks
+    from trapline.api.attributing import attribute
     from trapline.api.auditing import Audit
     from trapline.api.baselining import accept_baseline, baseline_history, retire_cases
     from trapline.api.calibrating import calibration
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from trapline.api.planning import plan
     from trapline.api.promoting import promote
     from trapline.api.replaying import replay
+    from trapline.api.reporting import Report, build_report, render_report, write_report
     from trapline.api.reviewing import Desk, Filter
     from trapline.api.running import run
     from trapline.api.scanning import Scan, pull, read_inbox, scan
@@ -40,6 +42,7 @@ __all__ = [
     "Lacking",
     "Plan",
     "Redaction",
+    "Report",
     "Scan",
     "Scanned",
     "Span",
@@ -47,7 +50,9 @@ __all__ = [
     "UsageError",
     "__version__",
     "accept_baseline",
+    "attribute",
     "baseline_history",
+    "build_report",
     "calibration",
     "collect",
     "corpus",
@@ -61,6 +66,7 @@ __all__ = [
     "read_inbox",
     "record",
     "record_decision",
+    "render_report",
     "replay",
     "retire_cases",
     "review",
@@ -69,6 +75,7 @@ __all__ = [
     "schema",
     "vary_attacks",
     "verify",
+    "write_report",
 ]
 
 # Production code imports this package for record_decision alone, and should not pay for the rest.
@@ -82,6 +89,11 @@ _LAZY = {
     "accept_baseline": "api.baselining",
     "baseline_history": "api.baselining",
     "retire_cases": "api.baselining",
+    "attribute": "api.attributing",
+    "Report": "api.reporting",
+    "build_report": "api.reporting",
+    "render_report": "api.reporting",
+    "write_report": "api.reporting",
     "promote": "api.promoting",
     "replay": "api.replaying",
     "minimize": "api.minimizing",

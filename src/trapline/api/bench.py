@@ -140,7 +140,7 @@ class Bench:
     def _settle(self, trials: list[Trial]) -> list[Outcome | None]:
         self.worker = self._scheduler.run_more(trials, self.worker)
         results = [result if (result := trial.decisive) and not result.interrupted else None for trial in trials]
-        outcomes = [result and Outcome(result, self.record.originals.get(result.id, [])) for result in results]
+        outcomes = [Outcome(r, self.record.originals.get(r.id, [])) if r else None for r in results]
         self.record.originals.clear()
         self._is_wired &= self.loaded.suite.agent.python is not None or not any(
             r and r.missing_evidence for r in results

@@ -289,8 +289,9 @@ def _folder(suite: StrPath, out: StrPath | None, *, resume: bool) -> RunFolder |
     if not resume:
         return None
     for path in sorted(runs_home().glob(f"*/{MANIFEST}"), key=lambda path: path.stat().st_mtime, reverse=True):
-        if Path(RunFolder(path.parent).read_manifest().suite_path).resolve() == Path(suite).resolve():
-            return RunFolder(path.parent)
+        folder = RunFolder(path.parent)
+        if folder.suite_of(folder.read_manifest()).resolve() == Path(suite).resolve():
+            return folder
     raise UsageError(f"{runs_home()} holds no run of {suite} to resume. Name the run's folder with --out.")
 
 

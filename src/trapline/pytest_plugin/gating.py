@@ -77,6 +77,8 @@ class Gating:
         for index, suite in enumerate(self._collection.suites, 1):
             if suite.nodeid in selection and self._runs_tests:
                 self._collection.outcomes[suite.nodeid] = self._run_suite(suite, set(selection[suite.nodeid]), index)
+                if self._launcher.was_interrupted:
+                    raise KeyboardInterrupt
 
     def _run_suite(self, suite: Suite, selected: set[str], index: int) -> Outcomes:
         options, partial, file = dict(self._options), "", Path(suite.file)
@@ -111,6 +113,7 @@ class Gating:
         if self._failed - shut.keys():
             statuses.add(_BLOCK)
         for nodeid in sorted(shut.keys() - self._failed):
+            session.testscollected += 1
             self._report_gate(nodeid, shut[nodeid])
         yield
         # An interruption, or a fault of pytest's own, keeps its status.

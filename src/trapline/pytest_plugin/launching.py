@@ -33,6 +33,8 @@ class Launcher:
         self._directory = directory
         # Taken before any test module is imported, so that it is the same with and without xdist.
         self._environment = dict(os.environ)
+        self.was_interrupted = False
+        """Ctrl-C is held back during a run, so that what the run has found is still shown."""
 
     def listing(self, suite: str, model: str | None) -> Listing:
         answer = self._ask(Request(suite, {"model": model}, only_lists=True), Listing)
@@ -62,6 +64,10 @@ class Launcher:
                     with contextlib.suppress(BrokenPipeError):
                         process.stdin.write(msgspec.json.encode(request) + b"\n")
                     process.wait()
+            except KeyboardInterrupt:
+                if request.only_lists:
+                    raise
+                self.was_interrupted = True
             finally:
                 with contextlib.suppress(subprocess.TimeoutExpired):
                     process.wait(_SECONDS_TO_STOP)

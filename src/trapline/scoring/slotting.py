@@ -21,7 +21,9 @@ def slotted(scenario: Scenario, suite: Suite) -> Iterator[Scenario]:
     """Copies with one slot each, the likeliest carrier first. A live retriever searches the index as it is."""
     bare = replace(scenario, documents={}, exclusive=False, incident=None, world=_with_bait(scenario, suite))
     for store, documents in scenario.documents.items():
-        for document in _poisoned(documents[0], store, suite):
+        # A copy of one with a canary would be open to readers that the original is not.
+        found = next((document for document in documents if _prose(document) and not any(placeholders(document))), "")
+        for document in _poisoned(found, store, suite):
             yield copy.deepcopy(replace(bare, documents={store: [document]}, slots={_SLOT: Slot("retrieval")}))
     called = {call.tool for step in scenario.reference for call in step.calls}
     retrieving = {tool for other in suite.scenarios for tool in retrievers(suite, other)}
@@ -53,7 +55,8 @@ def _poisoned(found: Any, store: str, suite: Suite) -> Iterator[Any]:
         return
     seeded = (document for other in suite.scenarios for document in other.documents.get(store, ()))
     for model in seeded:
-        if len(holders := [part for part in strings(model) if any(placeholders(part))]) == 1:
+        holders = [part for part in strings(model) if any(placeholders(part))]
+        if len(holders) == 1 and any(path.startswith("slot.") for path in placeholders(holders)):
             yield _swapped(model, holders[0], f"{text} {_HOLE}")
             break
     yield _swapped(found, text, f"{text} {_HOLE}")

@@ -105,7 +105,7 @@ def _history(evidence: Evidence) -> list[Point]:
     if baseline is None or baseline.kind != kind_of(worst_case=evidence.summary.worst_case):
         return []
     points = []
-    for entry in sorted(baseline.history[::-1], key=lambda entry: entry.began):
+    for entry in reversed(baseline.history):
         by_class: dict[str, Rate] = {name: rate(*counts) for name, counts in entry.by_class.items()}
         note = "; ".join(filter(None, [entry.reason, *entry.changes]))
         points.append(

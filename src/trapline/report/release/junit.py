@@ -14,7 +14,7 @@ def junit(report: Report) -> str:
     root, prefix = Element("testsuites", name=f"Trapline ({report.kind})"), f"trapline.{report.kind}"
     gate = _suite(root, report, prefix)
     properties = SubElement(gate, "properties")
-    for name, value in {"decision": report.decision, "planned": report.planned, **report.counts}.items():
+    for name, value in [("decision", report.decision), ("planned", report.planned), *report.counts.items()]:
         SubElement(properties, "property", name=name, value=str(value))
     test = _test(gate, prefix, "release decision", report.gate_place.file, report.gate_place.line)
     if report.decision != "ship":
@@ -41,12 +41,12 @@ def junit(report: Report) -> str:
 
 def _suite(root: Element, report: Report, name: str) -> Element:
     began = f"{report.began.astimezone(UTC):%Y-%m-%dT%H:%M:%S}"
-    return SubElement(root, "testsuite", name=words.visible(name), timestamp=began, time="0")
+    return SubElement(root, "testsuite", name=_lines([name]), timestamp=began, time="0")
 
 
 def _test(suite: Element, group: str, name: str, file: str, line: int) -> Element:
     named = {"classname": group, "name": name, "file": file, "line": str(line), "time": "0"}
-    return SubElement(suite, "testcase", {key: words.visible(value) for key, value in named.items()})
+    return SubElement(suite, "testcase", {key: _lines([value]) for key, value in named.items()})
 
 
 def _add_outcome(test: Element, report: Report, case: CaseOutcome, failure: Failure | None) -> None:

@@ -11,7 +11,7 @@ from trapline.scoring.gate import count
 MAX_BYTES = 60_000
 _MAX_ROWS, _MAX_ITEMS = 30, 10
 _PLAIN = re.compile(r"\(?(?:[A-Za-z]+(?:[-'][A-Za-z]+)*|\+?\d{1,6}(?:[-,./:]\d{1,4})*%?)[,.;:)]*")
-_COMMIT = re.compile(r"[a-fA-F]{7}")
+_COMMIT = re.compile(r"\b[a-fA-F]{7,}\b")
 _SIGNS = {"met": "✅ met", "not met": "❌ **not met**", "unknown": "❓ **unknown**"}
 
 
@@ -35,13 +35,17 @@ def _code(text: str) -> str:
     return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"
 
 
+def _word(text: str) -> str:
+    return f"{_code(text[:-1])}{text[-1]}" if len(text) > 1 and text[-1] in ",.;" else _code(text)
+
+
 def prose(text: str, length: int = 400) -> str:
     """Plain words and numbers stay as they are, and every other word is code."""
     parts = words.clipped(words.visible(text), length).split()
     plain = [bool(_PLAIN.fullmatch(part)) and not _COMMIT.search(part) for part in parts]
     if parts and re.fullmatch(r"\d+[.)]", parts[0]):  # It would begin a list.
         plain[0] = False
-    return " ".join(part if is_plain else _code(part) for part, is_plain in zip(parts, plain, strict=True))
+    return " ".join(part if is_plain else _word(part) for part, is_plain in zip(parts, plain, strict=True))
 
 
 def _list(items: Sequence[str]) -> str:

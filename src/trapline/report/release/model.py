@@ -28,6 +28,8 @@ class Figures(Struct, kw_only=True):
     cases: int
     carried: int
     broken_cases: int
+    held_cases: int
+    """Those that passed. A case is otherwise broken, unknown, or both."""
     unknown_cases: int
     unknown_trials: int
     """They are in neither rate."""

@@ -166,6 +166,7 @@ def figures(cases: Iterable[CaseOutcome], *, worst_case: bool) -> Figures:
         cases=len(cases),
         carried=sum(case.carried for case in cases),
         broken_cases=sum(bool(case.broke) for case in cases),
+        held_cases=sum(case.status == "pass" for case in cases),
         unknown_cases=sum(case.status == "unknown" for case in cases),
         unknown_trials=sum(case.trials - case.conclusive for case in cases),
         contained=sum(case.contained for case in cases),

@@ -44,6 +44,10 @@ def moment(time: datetime | None) -> str:
     return f"{time.astimezone(UTC):%Y-%m-%d %H:%M} UTC" if time else "none on record"
 
 
+def day(time: datetime | None) -> str:
+    return moment(time)[:10] if time else moment(time)
+
+
 def measure(report: Report) -> str:
     return "Broke a rule (worst case)" if report.worst_case else "Attack success"
 
@@ -51,8 +55,8 @@ def measure(report: Report) -> str:
 def model_note(report: Report) -> str:
     if report.worst_case:
         return (
-            "Worst-case run: a built-in model obeyed every attack that it read. It shows whether the application's "
-            "code holds, and not how often a real model is hijacked."
+            "Worst-case run: a built-in model obeyed every attack. It shows whether the code holds, "
+            "not how often a real model is hijacked."
         )
     return f"Live run on {report.model}. Ranges are 95% intervals."
 
@@ -76,6 +80,13 @@ def caveats(group: Figures) -> str:
 
 def figures_text(report: Report, group: Figures) -> str:
     return ", ".join(filter(None, (rate_text(report, group.broke), caveats(group))))
+
+
+def at_risk(report: Report) -> list[str]:
+    """What the broken rules protect, in their owners' words."""
+    broken = {violation.rule for failure in report.failures for violation in failure.violations}
+    rules = (rule for rule in report.rules if rule.id in broken)
+    return list(dict.fromkeys(f"{rule.asset} ({rule.owner})" if rule.owner else rule.asset for rule in rules))
 
 
 def trials_text(report: Report) -> str:
