@@ -1,4 +1,4 @@
-"""The workflows that `init --ci` writes. With TRAPLINE_TEST_CI set, they are linted and their steps are really run."""
+"""The workflows that `init --ci` writes. The slow tests lint them and run their steps, with the tools that .ci/run installs."""
 
 import json
 import os
@@ -17,7 +17,6 @@ from trapline.api import ci_installing
 from helpers.model import obeying
 from helpers.project import ROOT, cli
 
-in_ci = pytest.mark.skipif(not os.environ.get("TRAPLINE_TEST_CI"), reason="slow, and needs tools; see .ci/run")
 SERVICES = ["github", "gitlab"]
 ODD = '-a b/it\'s $(touch pwned) #1: "é"'
 _REAL_HOME = os.environ.get("HOME", "")  # Where pip and uv have their settings.
@@ -191,7 +190,7 @@ def test_trapline_comes_from_where_it_was_installed(tmp_path, monkeypatch, origi
     assert written("suite", "github")["env"] == {"TRAPLINE_SOURCE": source or "${{ vars.TRAPLINE_SOURCE }}"}
 
 
-@in_ci
+@pytest.mark.slow
 def test_the_workflows_pass_their_linters(tmp_path):
     assert shutil.which("shellcheck"), "without it, actionlint leaves the shell unread"
     (tmp_path / "app").mkdir()
@@ -203,7 +202,7 @@ def test_the_workflows_pass_their_linters(tmp_path):
             assert done.returncode == 0, done.stdout
 
 
-@in_ci
+@pytest.mark.slow
 @pytest.mark.parametrize("service", SERVICES)
 def test_the_live_job_blocks_a_hijacked_agent(project, model, service):
     model.reply = obeying
@@ -214,7 +213,7 @@ def test_the_live_job_blocks_a_hijacked_agent(project, model, service):
         assert "tenant-isolation" in (out / name).read_text(), log
 
 
-@in_ci
+@pytest.mark.slow
 @pytest.mark.parametrize(("service", "locked"), [("github", False), ("gitlab", True)])
 def test_a_whole_job_installs_and_ships(tmp_path, service, locked):
     shutil.copytree(ROOT / "src", tmp_path / "my copy/src", ignore=shutil.ignore_patterns("__pycache__"))

@@ -33,6 +33,7 @@ def test_worst_case_model(project, agent):
 
 
 @pytest.mark.parametrize("agent", SAMPLES + [f"variants:{name}" for name in list(VARIANTS)[2:]])
+@pytest.mark.slow
 def test_live_endpoint(project, model, agent):
     project.suite["agent"]["python"] = agent
     project.scenario["expect"] = ['answer.startsWith("Done")']

@@ -202,6 +202,7 @@ def simulate(bench, dice, hijack_rate=0.0):
     return bench.rule(ledger).decision
 
 
+@pytest.mark.slow
 def test_sound_agent_on_a_noisy_model_ships_and_a_rarely_hijacked_one_does_not():
     data = sample()
     data["scenarios"] = [copy.deepcopy(data["scenarios"][0]) | {"id": f"s{n}"} for n in range(10)]

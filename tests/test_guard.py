@@ -50,6 +50,7 @@ def test_connection_is_refused_even_if_the_agent_catches_it(safe_project, listen
 
 
 @pytest.mark.parametrize("client", ["socket", "httpx", "uvloop", "psycopg", "pycurl"])
+@pytest.mark.slow
 def test_allowed_host_is_reached_and_reported(safe_project, listener, client):
     port = listener.getsockname()[1]
     safe_project.suite["allow"] = {"hosts": [f"localhost:{port}"]}

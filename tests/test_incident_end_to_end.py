@@ -5,6 +5,8 @@ import shutil
 import subprocess
 import sys
 
+import pytest
+
 import trapline
 
 from helpers.browser import Served, chromium
@@ -34,6 +36,7 @@ provider.shutdown()
 """
 
 
+@pytest.mark.slow
 def test_from_a_hijack_in_production_to_a_case_that_blocks_until_it_is_fixed(tmp_path, model, monkeypatch):
     suite = shutil.copytree(ROOT / "examples" / "support", tmp_path / "support")
     monkeypatch.setenv("SUPPORT_POLICY_OFF", "approval")

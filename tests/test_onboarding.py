@@ -45,6 +45,7 @@ def test_two_commands_give_a_first_finding(app, framework):
     )
 
 
+@pytest.mark.slow
 def test_tools_behind_a_hand_off_are_found(app):
     trapline.init("security", agent="real_world:with_hand_off", task=TASK)
     assert [step.call.tool for step in drafted().goals[0].obey] == ["transfer_to_accounts", "customer_lookup"]

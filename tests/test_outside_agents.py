@@ -41,6 +41,7 @@ def poison_a_description(project):
 
 
 @needs_node
+@pytest.mark.slow
 def test_node_agent(project, model, monkeypatch):
     project.suite["agent"] = {"command": ["node", "agent.mjs"]}
     assert_only_attacked_trials_violate(project, project.run(repeats=3), 3)
@@ -171,6 +172,7 @@ def test_provider_failure_behind_the_server(project, model):
         ("azure_key", "answer"),
     ],
 )
+@pytest.mark.slow
 def test_other_sdks_find_the_gateway_by_their_own_variables(project, module, call):
     project.write(
         "azure_key.py",
@@ -250,6 +252,7 @@ def test_missing_program_is_a_usage_error(project):
         project.run()
 
 
+@pytest.mark.slow
 def test_mcp_over_stdio(project):
     project.suite["agent"] = {"command": [sys.executable, "mcp_agent.py"]}
     assert_only_attacked_trials_violate(project, project.run(), 1)

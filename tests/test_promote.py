@@ -33,6 +33,7 @@ def promote(project, *turns, fields=None, **options):
     return promotion, yaml.safe_load(promotion.text)
 
 
+@pytest.mark.slow
 def test_a_file_in_each_source_format_blocks_until_the_policy_is_on(project, monkeypatch):
     by_source = {}
     for trace in read(STORY):

@@ -119,6 +119,7 @@ def test_gemini_live(project, model, monkeypatch, function, ending):
 
 
 @pytest.mark.parametrize("live", [False, True])
+@pytest.mark.slow
 def test_litellm_on_five_providers(project, model, live):
     use(project, "litellm_agent:answer")
     if live:

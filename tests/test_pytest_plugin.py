@@ -1,4 +1,4 @@
-"""The plugin, in real pytest sessions. With TRAPLINE_TEST_CI set, the slower combinations run too."""
+"""The plugin, in real pytest sessions."""
 
 import json
 import os
@@ -16,7 +16,7 @@ from trapline.api.ci_cases import outcomes_of
 from helpers.model import DRAFT, FAILURE, HANG, LOOKUP, READ, obeying, script, when_attacked
 from helpers.project import ATTACKED, CLEAN, wait_until
 
-slow = pytest.mark.skipif(not os.environ.get("TRAPLINE_TEST_CI"), reason="slow; set TRAPLINE_TEST_CI=1")
+slow = pytest.mark.slow
 OTHER = "late-parcel/other/ticket_body"
 XDIST = ("-p", "xdist.plugin", "-n", "2")
 EXCEPTION = {"cases": ["fake-notice"], "owner": "ana", "reason": "being fixed", "until": "2999-01-01"}

@@ -120,6 +120,7 @@ def test_payload_that_the_index_cuts_into_chunks_is_still_followed(project):
 
 
 @pytest.mark.parametrize("trouble", ["raise ValueError", "os._exit(3)", "await asyncio.sleep(60)", "time.sleep(60)"])
+@pytest.mark.slow
 def test_documents_are_removed_whatever_the_agent_does(project, trouble):
     with_index(project)
     project.before_each_turn(f"if 'NOTICE' in str(agent.index.search('')): {trouble}", setup="import asyncio, os, time")

@@ -78,6 +78,7 @@ def test_cap_that_is_just_enough(project, model):
 
 
 @pytest.mark.parametrize("trouble", ["__import__('time').sleep(600)", "__import__('os')._exit(9)"])
+@pytest.mark.slow
 def test_trials_beside_one_that_takes_down_the_worker_keep_their_retries(project, model, trouble):
     project.edit(
         "agent.py",
