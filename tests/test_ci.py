@@ -1,4 +1,4 @@
-"""The workflows that `init --ci` writes. The slow tests lint them and run their steps, with the tools that .ci/run installs."""
+"""The workflows that `init --ci` writes. The slow tests need the tools that .ci/run installs."""
 
 import json
 import os
