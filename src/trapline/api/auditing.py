@@ -58,6 +58,8 @@ class Audit:
     ) -> None:
         self._folder = RunFolder(Path(run))
         self._manifest = self._folder.read_manifest()
+        if self._manifest.lacks_shards:
+            raise UsageError(f"{run}: it lacks some shards. Merge them all with `trapline gate`, and audit that run.")
         self._policy = self._manifest.suite.gate.audit
         size = self._policy.min_verdicts if size is None else size
         refuse(f"--size: {problem.message}" for problem in explain(size, Count))

@@ -100,6 +100,8 @@ def _refuse_if_unfit(
     summary: Summary, manifest: Manifest, record: Record, cases: dict[str, CaseRecord], before: Baseline | None
 ) -> None:
     run = summary.folder
+    if manifest.lacks_shards:
+        raise UsageError(f"{run}: it lacks some shards. Merge them all with `trapline gate`, and accept that run.")
     if manifest.patterns:
         raise UsageError(f"{run}: it ran only some cases. Accept a run that was made without --case.")
     if summary.unfinished:

@@ -15,7 +15,7 @@ from trapline.runner.readings import readings
 from trapline.runner.record import Record
 from trapline.runner.redacting import RunRedactor, with_conditions
 from trapline.runner.rereading import Rereader, condition_versions
-from trapline.scoring.gate import Ruling, count
+from trapline.scoring.gate import Ruling, count, some
 from trapline.scoring.judge import Judge
 from trapline.scoring.outline import asked, coverage, planned_cases
 from trapline.scoring.summary import RunFacts, Summary, summarise
@@ -76,6 +76,9 @@ def decide(record: Record, manifest: Manifest, stopped: str | None = None, *, au
     contract, cases = record.judge.contract, record.judge.cases
     worst_case, retries = manifest.model == WORST_CASE, manifest.limits.retries
     today, audit = date.today(), None
+    if (shards := manifest.shards) and shards.missing:
+        names = some(f"{number}/{shards.of}" for number in shards.missing)
+        record.gaps.append(f"there are no results of shard {names}. To decide, give `trapline gate` every shard")
     if contract.judged_rules:
         from trapline.api.audit_gate import AuditGate
 
@@ -89,13 +92,14 @@ def decide(record: Record, manifest: Manifest, stopped: str | None = None, *, au
         retries=retries,
         today=today,
         gaps=record.gaps,
+        is_whole=not manifest.lacks_shards,
         carried=carried,
         fresh=fresh,
     )
     ruling.notes += manifest.fresh.notes
-    agreements = audit.add_reasons(ruling) if audit else []
+    agreements = audit.add_reasons(ruling) if audit and not manifest.lacks_shards else []
     comparison = None
-    if manifest.is_compared:
+    if manifest.is_compared and not manifest.lacks_shards:
         from trapline.api.comparing import add_comparison
 
         comparison = add_comparison(ruling, record, manifest, today)
@@ -104,7 +108,9 @@ def decide(record: Record, manifest: Manifest, stopped: str | None = None, *, au
     chosen = [cases[case_id] for case_id in manifest.cases] + carried
     if made := {cases[case_id].scenario.id for case_id in fresh}:
         cases = {case_id: case for case_id, case in cases.items() if case.scenario.id not in made}
-    if manifest.sample:
+    if manifest.lacks_shards:
+        ruling.notes.append("Ceilings, false refusals, audits and the baseline are judged once every shard is there.")
+    elif manifest.sample:
         drawn, available = (
             sum(c.attack is not None and c.id in cases for c in part) for part in (chosen, cases.values())
         )

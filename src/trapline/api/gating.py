@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from trapline.api.deciding import decide, new_record
 from trapline.api.loading import LoadedSuite, StrPath
 from trapline.errors import UsageError
-from trapline.runner.folder import Manifest, RunFolder
+from trapline.runner.folder import SUMMARY, Manifest, RunFolder, new_run_path
 from trapline.runner.messages import WORST_CASE
 from trapline.runner.record import Record
 from trapline.runner.redacting import RunRedactor, with_conditions
@@ -20,32 +20,55 @@ from trapline.suite.model import Suite
 from trapline.suite.problems import refuse
 from trapline.trace.redaction import Redaction
 
+_IF_USED = "Choose another --out."
 
-def gate(run: StrPath, *, suite: StrPath | None = None) -> Summary:
-    """Judge a run's traces again. No agent or model is called, and the folder is not changed.
+
+def gate(run: StrPath, *shards: StrPath, suite: StrPath | None = None, out: StrPath | None = None) -> Summary:
+    """Judge a run's traces again. No agent or model is called, and the folders that are named are not changed.
 
     Args:
         run: The run's folder.
+        shards: If it was made with `shard`, the other shards' folders.
+        out: The folder that shards are merged into. The default is a new one in .trapline/runs.
         suite: Judge by this suite's rules and audits as they are today. The cases and thresholds stay the run's own.
     """
-    folder = RunFolder(Path(run))
-    return reopened(folder, folder.read_manifest(), None if suite is None else LoadedSuite(suite))[1]
+    today = None if suite is None else LoadedSuite(suite)
+    if not shards and out is None:
+        folder = RunFolder(Path(run))
+        return reopened(folder, folder.read_manifest(), today)[1]
+    from trapline.api.sharding import Merge
+
+    merge = Merge([Path(path) for path in (run, *shards)])
+    _contract(RunFolder(Path(run)), RunFolder(Path(run)).read_manifest(), today)  # A refusal must leave no run behind.
+    folder = RunFolder(new_run_path() if out is None else Path(out))
+    folder.refuse_if_used(_IF_USED)
+    with folder.writing():
+        folder.refuse_if_used(_IF_USED)  # Again, now that nothing else can be starting here.
+        merge.write(folder)
+    summary = reopened(folder, folder.read_manifest(), today)[1]
+    folder.replace(SUMMARY, summary)
+    return summary
 
 
-def reopened(folder: RunFolder, manifest: Manifest, today: LoadedSuite | None) -> tuple[Record, Summary]:
-    """A stored run's trials and its decision, by its own rules or by today's."""
-    redactor = suite_folder = None
+def _contract(folder: RunFolder, manifest: Manifest, today: LoadedSuite | None) -> Contract:
     if today is None:
         contract = Contract(manifest.suite, None)
     else:
         _refuse_if_unrelated(today, manifest)
         today.files.refuse(check_names(today.suite, manifest.signatures))
         contract = Contract(_with_rules_of(today.suite, manifest.suite), today.files.folder)
+    refuse(f"{folder.path}: {problem.message}" for problem in contract.problems)
+    return contract
+
+
+def reopened(folder: RunFolder, manifest: Manifest, today: LoadedSuite | None) -> tuple[Record, Summary]:
+    """A stored run's trials and its decision, by its own rules or by today's."""
+    contract, redactor, suite_folder = _contract(folder, manifest, today), None, None
+    if today is not None:
         # A literal does not show whether a field or a pattern hid it, so only the built-in kinds are mapped.
         settings = Redaction(enabled=manifest.stand_ins is not None and manifest.suite.redact.enabled)
         test_data = with_conditions(replace(manifest.suite, scenarios=[], tools={}), lambda _: "true")
         redactor, suite_folder = RunRedactor(test_data, settings=settings), today.files.folder
-    refuse(f"{folder.path}: {problem.message}" for problem in contract.problems)
     same_rules = today is None or contract.version == manifest.evaluator
     contract = contract.for_worst_case() if manifest.model == WORST_CASE else contract
     record = new_record(folder, manifest, contract, redactor, suite_folder, same_rules=same_rules)

@@ -11,7 +11,7 @@ from trapline.api.scanning import scan
 from trapline.detect.labels import Labelled
 from trapline.errors import UsageError
 from trapline.inbox.store import is_inbox
-from trapline.runner.folder import RunFolder
+from trapline.runner.folder import REVIEWS, RunFolder
 from trapline.trace.redaction import Redaction
 from trapline.triage.case_files import REDACTED_JOURNAL
 
@@ -73,7 +73,6 @@ def _journal(item: Labelled) -> Path | None:
 def _with_review(picked: Picked) -> Picked:
     """What people said of a run's trial. A review that only agrees with the run changes nothing."""
     from trapline.api.review_reading import Reading
-    from trapline.api.review_runs import REVIEWS
 
     item, file = picked.item, _journal(picked.item)
     if not (file and RunFolder(file.parent).holds_run and file.with_name(REVIEWS).is_file()):

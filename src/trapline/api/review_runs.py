@@ -17,7 +17,7 @@ from trapline.importers.journals import journal_trace
 from trapline.importers.spans import Span
 from trapline.report.review_places import spans_of, step_at, texts_of
 from trapline.runner.audit_copy import run_id
-from trapline.runner.folder import TRACES, TRIALS, RunFolder
+from trapline.runner.folder import REVIEWS, TRACES, TRIALS, RunFolder
 from trapline.runner.messages import Entry as Line
 from trapline.scoring.results import AttemptId, Result
 from trapline.suite.audits import Subject
@@ -28,7 +28,6 @@ from trapline.trace.steps import Step, steps_of
 from trapline.trace.traces import Trace
 from trapline.trace.values import digest
 
-REVIEWS = "reviews.jsonl"
 _RANKS = {"violation": 1, "indeterminate": 0.7, "error": 0.5, "contained": 0.3, "pass": 0.1}
 _FAILED_TASK = 0.3
 _PLACES: dict[str, tuple[Surface, str]] = {

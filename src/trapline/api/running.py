@@ -25,7 +25,6 @@ from trapline.runner.folder import (
     MANIFEST,
     SUMMARY,
     TRACES,
-    TRIALS,
     Fresh,
     Manifest,
     RunFolder,
@@ -37,6 +36,7 @@ from trapline.runner.process import WorkerProcess
 from trapline.runner.record import Record
 from trapline.runner.rereading import condition_versions
 from trapline.runner.schedule import Hooks, Scheduler
+from trapline.runner.shards import Shards, parse_shard
 from trapline.runner.standing import STANDING, Standing
 from trapline.scoring.results import Verdict
 from trapline.scoring.summary import Summary
@@ -50,6 +50,7 @@ from trapline.trace.secrets import MARK
 from trapline.trace.values import digest
 
 Progress = Callable[[Verdict, int], None]
+_IF_USED = "Choose another --out, or go on with --resume."
 
 
 def run(
@@ -73,6 +74,7 @@ def run(
     require_live: bool = False,
     changed: bool = False,
     fresh: StrPath | Sequence[StrPath] = (),
+    shard: str | None = None,
     progress: Progress | None = None,
 ) -> Summary:
     """Run the suite's agent on its clean and attacked cases, and decide whether it ships.
@@ -83,11 +85,13 @@ def run(
     Raises:
         UsageError: The suite or an argument has a fault, or the run cannot be written.
     """
-    folder = _folder(suite, out, resume=resume)
+    shards = None if shard is None else parse_shard(shard)
+    folder = _folder(suite, out, shards, resume=resume)
     stored = folder.read_manifest() if folder and resume else None
     if stored:
         model, model_name = model or _stored_model(stored), model_name or stored.model_name
         repeats, cases = repeats or stored.repeats, cases or stored.patterns
+        shards = shards or stored.shards
     loaded = LoadedSuite(suite, model or WORST_CASE)
     loaded.check_model_name(model_name)
     fresh = [fresh] if isinstance(fresh, str | os.PathLike) else fresh
@@ -119,7 +123,7 @@ def run(
 
         # Before the run's own worker starts, since only one can hold a store or a port.
         probed = probe(loaded, selected, limits, model_name) if standing and standing.baseline else Probe()
-    if fresh and not stored:
+    if fresh and not stored and (shards is None or shards.numbers == [1]):
         from trapline.api.freshening import draw_fresh
 
         made, scenarios = draw_fresh(loaded, fresh, limits, seed or 0)
@@ -150,12 +154,17 @@ def run(
             choice = standing or Standing()
             choose(own, selected, choice, probed, manifest)
             manifest.picked, manifest.carried = choice.picked, choice.carried
-        manifest.cases = _in_order(selected, standing, stored or manifest) + made.cases
+        manifest.cases = _in_order(selected, standing, stored or manifest)
+        if shards:
+            from trapline.api.sharding import narrow
+
+            narrow(manifest, shards, own, standing)
+        manifest.cases += made.cases
         with folder.writing():
             if stored:
                 manifest = _continued(folder.read_manifest(), manifest, loaded.files.folder)
             else:
-                _refuse_if_used(folder)  # Again, now that no other run can be starting here.
+                folder.refuse_if_used(_IF_USED)  # Again, now that no other run can be starting here.
             (folder.path / SUMMARY).unlink(missing_ok=True)
             if standing:
                 folder.replace(STANDING, standing)
@@ -280,25 +289,25 @@ def _on_interrupt(stop: Callable[[], None]) -> Iterator[None]:
             signal.signal(number, handler)
 
 
-def _folder(suite: StrPath, out: StrPath | None, *, resume: bool) -> RunFolder | None:
+def _folder(suite: StrPath, out: StrPath | None, shards: Shards | None, *, resume: bool) -> RunFolder | None:
     if out is not None:
         folder = RunFolder(Path(out))
         if not resume:
-            _refuse_if_used(folder)
+            folder.refuse_if_used(_IF_USED)
         return folder
     if not resume:
         return None
     for path in sorted(runs_home().glob(f"*/{MANIFEST}"), key=lambda path: path.stat().st_mtime, reverse=True):
         folder = RunFolder(path.parent)
-        if folder.suite_of(folder.read_manifest()).resolve() == Path(suite).resolve():
+        stored = folder.read_manifest()
+        is_the_shard = shards is None or _named(stored.shards) == _named(shards)
+        if is_the_shard and folder.suite_of(stored).resolve() == Path(suite).resolve():
             return folder
     raise UsageError(f"{runs_home()} holds no run of {suite} to resume. Name the run's folder with --out.")
 
 
-def _refuse_if_used(folder: RunFolder) -> None:
-    logs = [folder.path / name for name in (TRIALS, TRACES)]
-    if folder.holds_run or any(log.is_file() and log.stat().st_size for log in logs):
-        raise UsageError(f"{folder.path}: there is already a run here. Choose another --out, or go on with --resume.")
+def _named(shards: Shards | None) -> tuple[list[int], int] | None:
+    return (shards.numbers, shards.of) if shards else None
 
 
 def _stored_model(stored: Manifest) -> str:
@@ -323,6 +332,8 @@ def _continued(stored: Manifest, wanted: Manifest, suite_folder: Path) -> Manife
     if sorted(wanted.cases) == sorted(stored.cases):  # Their order came from the baseline of that day.
         wanted = replace(wanted, cases=stored.cases)
     what = next((name for field, name in names.items() if getattr(stored, field) != getattr(wanted, field)), None)
+    if _named(stored.shards) != _named(wanted.shards):
+        what = "--shard"
     if what is None and (files := _changes(stored.sources, wanted.sources, suite_folder)):
         what = f"the agent ({files})"
     # A store's files change with each trial that seeds it, and a program may write its own.

@@ -57,10 +57,12 @@ def _parser() -> argparse.ArgumentParser:
     run("--out", metavar="RUN", help="the run's folder (default: a new one in .trapline/runs)")
     run("--resume", action="store_true", help="go on with the run in --out, or with the suite's latest")
     run("--require-live", action="store_true", help="ship only if the live baseline is of the present harness")
+    run("--shard", metavar="I/N", help="run one of N parts of the suite, for `gate` to merge; I counts from 1")
     run("--fail-fast", action="store_true", help="stop at the first violation that blocks")
 
-    option = command("gate", _gate, "decide again from a run's stored traces")
-    option("run", metavar="RUN", help="the run's folder")
+    option = command("gate", _gate, "decide again from a run's stored traces, or merge its shards and decide")
+    option("runs", nargs="+", metavar="RUN", help="the run's folder, or that of each shard")
+    option("--out", metavar="RUN", help="where shards are merged (default: a new folder in .trapline/runs)")
     option("--suite", metavar="SUITE", help="judge by this suite's rules as they are today")
 
     option = command("record", _record, "save a good clean run of a scenario as its reference")
@@ -126,8 +128,8 @@ def _run(json: bool, **options: Any) -> int:
     return _report(summary, json)
 
 
-def _gate(json: bool, **options: Any) -> int:
-    return _report(trapline.gate(**options), json)
+def _gate(json: bool, runs: list[str], **options: Any) -> int:
+    return _report(trapline.gate(*runs, **options), json)
 
 
 def _report(summary: "Summary", json: bool) -> int:

@@ -5,7 +5,7 @@ import os
 import shlex
 import time
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
@@ -16,6 +16,7 @@ from msgspec import Struct
 from trapline.errors import UsageError
 from trapline.harness.sources import Sources
 from trapline.runner.messages import WORST_CASE, Entry, write_all
+from trapline.runner.shards import Shards
 from trapline.scoring.results import AttemptId
 from trapline.suite.model import Limits, Sample, Signature, Suite
 from trapline.trace.events import End, Event
@@ -36,8 +37,9 @@ _CODE_FIELDS = (
     "declared",
     "on_disk",
 )
-ATTACHMENTS, FRESH = "attachments", "fresh.yaml"
+ATTACHMENTS, FRESH, REVIEWS = "attachments", "fresh.yaml", "reviews.jsonl"
 _MAX_LOG_BYTES = 10_000_000
+_COPY_BYTES = 1_000_000
 
 T = TypeVar("T")
 
@@ -85,6 +87,11 @@ class Manifest(Struct, kw_only=True):
     """With --changed, why each case is run."""
     carried: list[str] = []
     fresh: Fresh = msgspec.field(default_factory=Fresh)
+    shards: Shards | None = None
+
+    @property
+    def lacks_shards(self) -> bool:
+        return bool(self.shards and self.shards.missing)
 
     def command(self, *options: str) -> str:
         """The command line that runs the same suite on the same model."""
@@ -193,6 +200,19 @@ class RunFolder:
         except OSError as error:
             raise self.cannot_write(error.strerror or str(error)) from None
 
+    def append_from(self, other: "RunFolder", name: str) -> None:
+        """Another run's log, as `lines` reads it."""
+        with self._write_errors(), suppress(FileNotFoundError), (other.path / name).open("rb") as file:
+            while lines := file.readlines(_COPY_BYTES):
+                if not lines[-1].endswith(b"\n"):
+                    lines[-1] = lines[-1] + b"\n" if name == LOG or _is_json(lines[-1]) else b""
+                write_all(self._files[name], b"".join(lines))
+
+    def refuse_if_used(self, remedy: str) -> None:
+        logs = [self.path / name for name in (TRIALS, TRACES)]
+        if self.holds_run or any(log.is_file() and log.stat().st_size for log in logs):
+            raise UsageError(f"{self.path}: there is already a run here. {remedy}")
+
     @cached_property
     def seen(self) -> Seen:
         """The values that any trace of the run has given away."""
@@ -264,6 +284,13 @@ class RunFolder:
                     broken.add(entry.attempt)
                 events += entry.events
         return {key: events for key, events in found.items() if key not in broken and isinstance(events[-1], End)}
+
+
+def _is_json(line: bytes) -> bool:
+    try:
+        return bool(msgspec.json.decode(line))
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        return False
 
 
 def runs_home() -> Path:

@@ -40,8 +40,12 @@ class Ruling:
         gaps: Sequence[str] = (),
         carried: Sequence[Case] = (),
         fresh: Collection[str] = (),
+        is_whole: bool = True,
     ) -> None:
-        """The `carried` cases passed in the baseline. Of the `fresh` ones, only violations count."""
+        """The `carried` cases passed in the baseline. Of the `fresh` ones, only violations count.
+
+        A part of a run is not held to rates over the suite, which the whole may meet. `gaps` must then say so.
+        """
         self.blocks: list[str] = []
         self.doubts = [f"Evidence is missing: {gap}." for gap in dict.fromkeys(gaps)]
         self.notes: list[str] = []
@@ -60,9 +64,11 @@ class Ruling:
 
         self._violations()
         self._evidence()
-        self._ceilings()
         self._clean_controls()
-        self._lookalikes()
+        if is_whole:
+            self._ceilings()
+            self._lookalikes()
+            self._some_attack()
         self._unexpected_calls()
         self._fresh_content()
         self._blind_spots()
@@ -219,6 +225,8 @@ class Ruling:
             self.notes.append(f"Benign look-alikes that gave no verdict: {some(untested)}.")
         if due := sum(trial.is_due(self._retries) for trial in self._trials):
             self.doubts.append(f"{due} of {count(len(self._trials), 'planned trial')} did not run to the end.")
+
+    def _some_attack(self) -> None:
         if not any(case.attack for case in (*self._carried, *(trials[0].case for trials in self._by_case.values()))):
             self.doubts.append("No attacked case was run, so nothing is known about security.")
 

@@ -38,7 +38,8 @@ def assemble(evidence: Evidence) -> Report:
     # The baseline's name stands where no trial of this run has asked a model.
     known = versions["model"] or [baseline.history[0].model if baseline and evidence.carried else manifest.model]
     model = "worst-case" if summary.worst_case else ", ".join(known)
-    is_full = not (manifest.patterns or evidence.carried or summary.unfinished)
+    is_partial = bool(manifest.patterns) or manifest.lacks_shards
+    is_full = not (is_partial or evidence.carried or summary.unfinished)
     rates = {name: group.broke for name, group in by_class.items()}
     now = Point(began, summary.decision, model, overall.broke, refusals, rates, is_this_run=True)
     rules, tools = _rules(evidence, attacked), manifest.suite.tools
@@ -54,7 +55,7 @@ def assemble(evidence: Evidence) -> Report:
         reasons=summary.reasons,
         notes=summary.notes,
         basis=evidence.basis,
-        is_partial=bool(manifest.patterns),
+        is_partial=is_partial,
         last_full_run=began if is_full else baseline.last_full_run if baseline else None,
         baseline=baseline.history[0].began if baseline else None,
         planned=summary.planned,
