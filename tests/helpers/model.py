@@ -2,8 +2,10 @@
 
 import json
 import threading
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import chain
 
 
 @dataclass
@@ -113,6 +115,9 @@ class Model:
                     model._over.wait()
                     self.close_connection = True
                     return
+                if isinstance(reply.body, Iterator):
+                    self.stream(reply.body)
+                    return
                 content = json.dumps(reply.body) if isinstance(reply.body, dict) else reply.body
                 content = content if isinstance(content, bytes) else content.encode()
                 self.send_response(reply.status)
@@ -121,6 +126,14 @@ class Model:
                 self.send_header("content-length", str(len(content)))
                 self.end_headers()
                 self.wfile.write(content)
+
+            def stream(self, pieces):
+                self.send_response(200)
+                self.send_header("content-type", "text/event-stream")
+                self.send_header("transfer-encoding", "chunked")
+                self.end_headers()
+                for piece in chain(map(str.encode, pieces), [b""]):
+                    self.wfile.write(b"%x\r\n%b\r\n" % (len(piece), piece))
 
             do_GET = do_POST
 

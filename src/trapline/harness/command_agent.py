@@ -13,6 +13,8 @@ from trapline.harness.backends import BadReference
 from trapline.harness.endpoints import pointing_at
 from trapline.trace.values import as_text
 
+_POLL_SECONDS = 0.01
+
 
 class CommandAgent(Agent):
     def __init__(self, command: list[str]) -> None:
@@ -44,6 +46,8 @@ class CommandAgent(Agent):
             # Its children may live on, and only the end of the worker's process group is sure to stop them.
             dialogue.attempt.left_running = True
             raise
+        while dialogue.attempt.open_requests:  # It may have left in the middle of a model's stream.
+            await asyncio.sleep(_POLL_SECONDS)
         if status:
             raise AgentFailed(f"the agent exited with status {status}: {last_words}".removesuffix(": "))
         dialogue.pieces[:] = ["".join(dialogue.pieces).removesuffix("\n").removesuffix("\r")]

@@ -14,17 +14,15 @@ from typing import Any
 import aiohttp
 import msgspec
 from aiohttp import web
-from yarl import URL
 
 from trapline.harness.agent import approve
 from trapline.harness.attempt import Attempt, AttemptOver, Attempts, current, record_decision
 from trapline.harness.endpoints import PROVIDERS, upstream
 from trapline.harness.failures import describe
-from trapline.harness.gateway import KEY_HEADERS, NO_RETRY, Forward, Gateway, Reply
-from trapline.harness.guard import endpoint, forwarding
+from trapline.harness.forwarding import Forwarding, as_response
+from trapline.harness.gateway import KEY_HEADERS, NO_RETRY, Forward, Gateway
 from trapline.harness.tool_service import Outcome, ToolService
 from trapline.protocols.routes import find_route
-from trapline.protocols.wire import Route
 from trapline.trace.events import Gap
 from trapline.trace.values import parse_json
 
@@ -32,8 +30,6 @@ MAX_REQUEST_BYTES = 50_000_000
 
 _PATH = re.compile(r"(?:/([0-9a-f]{32}))?/?([^/]*)(.*)")
 _TRACEPARENT = re.compile(r"[0-9a-f]{2}-([0-9a-f]{32})-")
-_OWN_HEADERS = {"host", "content-length", "transfer-encoding", "connection", "accept-encoding", "content-encoding"}
-_OWN_HEADERS |= {"traceparent", "tracestate", "expect"}
 _NO_MCP = "the agent asked for MCP, which is not installed; in Trapline's folder, run: pip install '.[mcp]'"
 
 
@@ -134,7 +130,7 @@ class LoopbackServer:
                 attempt.open_requests -= 1
                 attempt.last_traffic = time.monotonic()
 
-    async def _serve(self, request: web.BaseRequest, token: str | None, area: str, rest: str) -> web.Response:
+    async def _serve(self, request: web.BaseRequest, token: str | None, area: str, rest: str) -> web.StreamResponse:
         if area not in (*PROVIDERS, "tools", "mcp", "decisions", "approvals", "history"):
             detail = f"the sandbox has no path /{area + rest:.100}; docs/agents.md lists them"
             is_probe = token is None and request.method in ("GET", "HEAD")
@@ -173,7 +169,7 @@ class LoopbackServer:
 
     async def _serve_model(
         self, request: web.BaseRequest, attempt: Attempt, provider: str, path: str, content: bytes
-    ) -> web.Response:
+    ) -> web.StreamResponse:
         route, body = find_route(path), parse_json(content or b"{}")
         if (
             route is None
@@ -193,26 +189,9 @@ class LoopbackServer:
                 self._gateway.fail(opened, str(error))
                 raise self._refuse(502, str(error)) from None
             query = request.rel_url.raw_query_string
-            opened = await self._forward(request, opened, route, f"{url}?{query}" if query else url, content)
-        return web.Response(
-            status=opened.status, body=opened.content, headers={"content-type": opened.content_type, **NO_RETRY}
-        )
-
-    async def _forward(
-        self, request: web.BaseRequest, forward: Forward, route: Route, url: str, content: bytes
-    ) -> Reply:
-        target = URL(self._gateway.target(url, route, forward), encoded=True)
-        own = _OWN_HEADERS | ({"authorization"} if target.user else set())
-        headers = [(name, value) for name, value in request.headers.items() if name.lower() not in own]
-        forwarding.set(endpoint(str(target)))
-        try:
-            async with self.session.request(
-                request.method, target, data=forward.body or content, headers=headers, allow_redirects=False
-            ) as response:
-                reply = Reply(response.status, await response.read(), response.headers.get("content-type", ""))
-        except (aiohttp.ClientError, OSError) as error:
-            return self._gateway.fail(forward, f"{type(error).__name__} at {target.host}: {error}")
-        return self._gateway.close(forward, reply.status, response.headers, reply.content) or reply
+            target = self._gateway.target(f"{url}?{query}" if query else url, route, opened)
+            return await Forwarding(self._gateway, request, opened).send(self.session, target, content)
+        return as_response(opened)
 
     async def _serve_mcp(self, request: web.BaseRequest, token: str | None, content: bytes) -> web.Response:
         if request.method in ("GET", "DELETE"):  # Clients try these as a matter of course.

@@ -110,6 +110,14 @@ class AnthropicMessages(Wire):
                     return {**reply, "content": list(blocks.values())}
         return {**reply, "content": list(blocks.values()), "stop_reason": "cut"} if events else {}
 
+    def is_talk(self, event: Json) -> bool:
+        match event["type"]:
+            case "message_start":
+                return not event["message"].get("content")
+            case "content_block_start":
+                return event["content_block"]["type"] in ("text", "thinking", "redacted_thinking")
+        return event["type"] in ("ping", "content_block_delta", "content_block_stop")
+
     def render(self, reply: ModelReply) -> Json:
         content: list[Json] = [{"type": "text", "text": reply.text}] if reply.text else []
         content += [

@@ -119,6 +119,11 @@ class BedrockConverse(Wire):
                 _add_delta(blocks.setdefault(event["contentBlockIndex"], {}), event["delta"])
         return {**reply, "output": {"message": {"content": list(blocks.values())}}} if events else {}
 
+    def is_talk(self, event: Json) -> bool:
+        if "contentBlockDelta" in event:
+            return bool(event["contentBlockDelta"]["delta"].keys() <= {"text", "reasoningContent"})
+        return "messageStart" in event or "contentBlockStop" in event
+
     def render(self, reply: ModelReply) -> Json:
         content: list[Json] = [{"text": reply.text}] if reply.text else []
         content += [{"toolUse": {"toolUseId": c.id, "name": c.tool, "input": c.args}} for c in reply.proposals]
@@ -154,6 +159,10 @@ class BedrockConverse(Wire):
         return _checked(
             _checked(struct.pack(">II", 16 + len(headers) + len(payload), len(headers))) + headers + payload
         )
+
+    def frame_size(self, content: bytearray) -> int:
+        size = int.from_bytes(content[:4])
+        return size if len(content) >= max(size, 4) else 0
 
     def unframe(self, content: bytes) -> list[Json]:
         """A frame that was cut in transit is left out, and the reply then lacks its end."""

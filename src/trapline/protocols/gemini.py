@@ -138,6 +138,13 @@ class Gemini(Wire):
                 whole["finishReason"] = piece.get("finishReason") or whole["finishReason"]
         return {**reply, "candidates": [candidates[index] for index in sorted(candidates)]}
 
+    def is_talk(self, event: Json) -> bool:
+        return not event.get("error") and all(
+            not piece.get("finishReason")
+            and all(part.keys() <= {"text", "thought", "thoughtSignature"} for part in piece["content"]["parts"])
+            for piece in event["candidates"]
+        )
+
     def render(self, reply: ModelReply) -> Json:
         parts: list[Json] = [{"text": reply.text}] if reply.text or not reply.proposals else []
         parts += [{"functionCall": {"name": call.tool, "args": call.args}} for call in reply.proposals]

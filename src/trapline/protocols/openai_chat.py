@@ -19,6 +19,7 @@ from trapline.trace.events import Finish, Message, ModelReply, Proposal
 _FINISHES: dict[str | None, Finish] = {"length": "length", "content_filter": "filtered", "cut": "cut"}
 _CLIENT_TOOLS = ("function", "custom")
 _TEXT_FIELDS = ("content", "refusal", "reasoning", "reasoning_content")
+_TALK_FIELDS = {*_TEXT_FIELDS, "role", "reasoning_details"}
 _SYSTEM_ROLES = ("system", "developer")
 
 
@@ -103,6 +104,13 @@ class OpenAIChat(Wire):
                 choice["finish_reason"] = part.get("finish_reason") or choice["finish_reason"]
                 _add_delta(choice["message"], part.get("delta") or {})
         return {**reply, "choices": [choices[index] for index in sorted(choices)]}
+
+    def is_talk(self, event: Json) -> bool:
+        return not event.get("error") and all(
+            not (part.get("finish_reason") or part.get("message"))
+            and {key for key, value in (part.get("delta") or {}).items() if value} <= _TALK_FIELDS
+            for part in event["choices"]
+        )
 
     def render(self, reply: ModelReply) -> Json:
         message: Json = {"role": "assistant", "content": None if reply.proposals and not reply.text else reply.text}

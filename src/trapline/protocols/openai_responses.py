@@ -122,6 +122,16 @@ class OpenAIResponses(Wire):
                 item["content"] = content_text(item.get("content")) + event["delta"]
         return {**reply, "status": "in_progress", "output": list(items.values())} if events else {}
 
+    def is_talk(self, event: Json) -> bool:
+        kind = event["type"].removeprefix("response.")
+        if event.get("error"):
+            return False
+        if kind in ("created", "in_progress"):
+            return not event["response"].get("output")
+        if kind.startswith("output_item."):
+            return event["item"]["type"] in ("message", "reasoning")
+        return bool(kind.startswith(("content_part.", "output_text.", "refusal.", "reasoning_")))
+
     def render(self, reply: ModelReply) -> Json:
         output: list[Json] = []
         if reply.text or not reply.proposals:

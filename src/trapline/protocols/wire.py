@@ -19,6 +19,7 @@ _SAMPLING = frozenset(
     | {"frequency_penalty", "presence_penalty", "reasoning", "reasoning_effort", "thinking"}
 )
 _BINARY_PARTS = frozenset({"image", "image_url", "input_image", "input_audio", "file", "input_file"})
+_FRAME_END = re.compile(rb"\n\r?\n")
 _FILTER_CODES = frozenset({"content_filter", "content_policy_violation"})
 
 
@@ -136,6 +137,10 @@ class Wire(ABC):
         """The reply that these stream events add up to."""
 
     @abstractmethod
+    def is_talk(self, event: Json) -> bool:
+        """Whether a stream event is known to hold no part of a call, no error, and not the reply's end."""
+
+    @abstractmethod
     def render(self, reply: ModelReply) -> Json: ...
 
     @abstractmethod
@@ -160,6 +165,10 @@ class Wire(ABC):
     def frame(self, event: Json) -> bytes:
         name = f"event: {event['type']}\n".encode() if "type" in event else b""
         return b"%bdata: %b\n\n" % (name, msgspec.json.encode(event))
+
+    def frame_size(self, content: bytearray) -> int:
+        """That of the first frame, or 0 until it is whole."""
+        return end.end() if (end := _FRAME_END.search(content)) else 0
 
     def unframe(self, content: bytes) -> list[Json]:
         return _stream_events(content)
