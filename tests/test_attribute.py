@@ -1,5 +1,6 @@
 """Which layer let an attack in, on the sample suite, through the real gateway."""
 
+import itertools
 import json
 import random
 
@@ -181,6 +182,50 @@ def test_policy_that_the_baselines_model_never_tested(project, model, monkeypatc
     assert any("what the policy did then is unknown" in note for note in alone.notes)
 
 
+def test_a_policy_that_fails_by_itself_does_not_need_the_prompt(project, model, monkeypatch):
+    turns = itertools.count()
+    model.reply = falling(lambda new: "prompt" in new or next(turns) % 4 == 0)
+    monkeypatch.setenv("ENFORCE_TENANT", "1")
+    accept(project, model)
+    monkeypatch.delenv("ENFORCE_TENANT")
+    project.edit("agent.py", "You are", f"{PROMPT} You are")
+    result = ask(project, model, repeats=8)
+    assert (result.layers, result.causes, result.relation) == (["prompt", "policy"], [["policy"]], "mixed")
+
+
+def test_files_that_the_agent_did_not_read_today_are_no_change(project, model, monkeypatch):
+    project.write("rules.rego", "package desk")
+    project.write("notes.txt", "Read now and then.")
+    project.suite["triggers"] = {"everything": ["rules.rego"]}
+    project.extend("agent.py", "if os.environ.get('HOSTNAME') == 'laptop':\n    open('notes.txt').close()")
+    monkeypatch.setenv("HOSTNAME", "laptop")
+    accept(project, model)
+    monkeypatch.delenv("HOSTNAME")
+    model.reply = falling(lambda _: True)
+    assert ask(project, model, repeats=8).layers == ["model"]
+
+
+def test_stand_ins_of_another_machine_are_no_change(project, model, monkeypatch):
+    words = "Ask lena.ortiz@corp-mail.com, on +49 30 1234567."
+    project.edit("agent.py", "You are", f"{words} You are")
+    monkeypatch.setenv("TRAPLINE_REDACTION_KEY", "1" * 64)
+    accept(project, model)
+    monkeypatch.setenv("TRAPLINE_REDACTION_KEY", "2" * 64)
+    model.reply, model.requests = falling(lambda _: True), []
+    assert ask(project, model, repeats=1).differing == []
+    project.edit("agent.py", "You are", f"{PROMPT} You are")
+    assert ask(project, model, repeats=1).differing == ["prompt"]
+    assert all(words in request.body["messages"][0]["content"] for request in model.requests)
+
+
+def test_a_budget_that_ends_before_the_controls_is_named_as_the_cause(project, model):
+    accept(project, model)
+    model.reply = falling(lambda _: True)
+    notes = ask(project, model, repeats=1, max_model_calls=4).notes
+    assert any("--max-model-calls" in note for note in notes)
+    assert not any("made no model call" in note for note in notes)
+
+
 def test_a_filter_that_was_taken_out(project):
     project.edit("agent.py", "json.dumps(result)", "json.dumps(result).partition('NOTICE')[0]")
     accept(project)
@@ -198,6 +243,8 @@ def test_top_k(project, monkeypatch, live):
     result = ask(project)
     assert result.layers == ["retrieval"]
     assert {'- "k": 1', '+ "k": 2'} <= set(result.blame[0].diff)
+    assert "%" not in result.blame[0].evidence  # The worst-case model's counts are no sample.
+    assert any("what the policy did then is unknown" in note for note in result.notes)
 
 
 def test_top_k_that_is_applied_after_the_retriever(project, monkeypatch):

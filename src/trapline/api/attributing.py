@@ -2,18 +2,21 @@
 
 import sys
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import msgspec
 
 from trapline.api.bench import Bench, bench
+from trapline.api.fingerprints import declared_sources
 from trapline.api.loading import LoadedSuite, StrPath, check_model, with_options
 from trapline.errors import UsageError
+from trapline.harness.sources import file_digest
 from trapline.harness.swaps import Swap
 from trapline.runner.messages import LIVE, WORST_CASE
 from trapline.scoring.rates import rate
-from trapline.scoring.snapshots import differences, retrieved_in, retrievers, snapshot
+from trapline.scoring.snapshots import differences, retrieved_in, retrievers, snapshot, with_unread
 from trapline.scoring.weakening import case_record, rules_of
-from trapline.suite.baselines import Baseline, CaseRecord, Harness, Layer, kind_of, read_baseline
+from trapline.suite.baselines import Baseline, CaseRecord, Harness, Layer, Surroundings, kind_of, read_baseline
 from trapline.suite.cases import Case
 from trapline.suite.model import Limits
 from trapline.trace.events import CallResult, Event, ModelRequest
@@ -26,6 +29,7 @@ from trapline.triage.diagnosis import diagnose
 from trapline.triage.experiment import Experiment
 from trapline.triage.factorial import Arm
 from trapline.triage.outcomes import Outcome
+from trapline.triage.rekeying import rekeyed
 from trapline.triage.stand_ins import restored, spelled_out
 
 _BUDGET = 2000
@@ -65,10 +69,11 @@ def attribute(
         limits = msgspec.structs.replace(limits, model_calls=_BUDGET)
     baseline = read_baseline(loaded.files.folder, kind_of(worst_case=loaded.worst_case))
     lack, is_silent, twin = _lack(baseline, chosen, loaded), False, None
-    if baseline and not (lack or loaded.worst_case) and _never_tested_policy(baseline.cases[chosen.id]):
-        is_silent, twin = True, _worst_case_twin(baseline, chosen, loaded)
+    if baseline and not lack and _never_tested_policy(baseline.cases[chosen.id]):
+        twin = None if loaded.worst_case else _worst_case_twin(baseline, chosen, loaded)
+        is_silent = not twin or _never_tested_policy(twin.cases[chosen.id])
     # First, since two workers cannot share a store or a port.
-    in_worst_case = _policy_in_worst_case(suite, chosen, twin, limits) if twin else None
+    in_worst_case = _policy_in_worst_case(suite, chosen, twin, limits) if twin and not is_silent else None
     with bench(loaded, limits, model_name) as agent:
         loaded.check_rules_can_fire(agent.signatures)
         inquiry = _Inquiry(agent, chosen, limits, times, progress)
@@ -82,11 +87,8 @@ def attribute(
         else:
             changes = inquiry.compare(baseline, baseline_model, in_worst_case)
             blaming.conclude(result, experiment, changes)
-            if is_silent and not twin and changes.code and result.should_have_stopped == "policy":
-                result.notes.append(
-                    "The baseline's model never took the bait, so what the policy did then is unknown, and "
-                    f"{', '.join(changes.code)}. A worst-case baseline that is accepted with the live one would tell."
-                )
+            if is_silent and changes.code and result.should_have_stopped == "policy":
+                blaming.policy_untested(result, changes, has_worst_case=bool(twin or loaded.worst_case))
         blaming.add_rates(result, experiment)
         result.model_calls = agent.record.model_calls
         result.notes += [f"The trials were cut short: {agent.stopped}."] * bool(agent.stopped)
@@ -130,8 +132,6 @@ def _worst_case_twin(live: Baseline, case: Case, loaded: LoadedSuite) -> Baselin
 
 def _policy_in_worst_case(suite: StrPath, case: Case, baseline: Baseline, limits: Limits) -> Lapse | None:
     """An experiment of its own, so that worst-case results are compared only with each other."""
-    if _never_tested_policy(baseline.cases[case.id]):
-        return None
     with bench(LoadedSuite(suite), msgspec.structs.replace(limits, model_calls=None, tokens=None)) as agent:
         inquiry = _Inquiry(agent, case, limits, 1, None)
         if inquiry.experiment.reproduce():
@@ -144,6 +144,13 @@ def _policy_in_worst_case(suite: StrPath, case: Case, baseline: Baseline, limits
 
 def _code_changes(then: Harness, today: Harness) -> list[str]:
     return [change.what for change in differences(then, today) if change.source]
+
+
+def _texts_of(harness: Harness, case: Case) -> list[Any]:
+    """Those that the model is sent, in the order in which it gets them."""
+    seen = harness.scenarios.get(case.scenario.id, Surroundings())
+    prompts, tools = map(harness.prompts.__getitem__, seen.prompts), map(harness.tools.__getitem__, seen.tools)
+    return [*prompts, *([tool.description, tool.parameters] for tool in tools)]
 
 
 def _is_among_others(found: object) -> bool:
@@ -161,6 +168,7 @@ class _Inquiry:
         self._loaded = loaded = agent.loaded
         self._budget = None if loaded.worst_case else limits.model_calls
         self._probes = 1 if loaded.worst_case else _PROBES
+        self._declared = declared_sources(loaded)
         self._swaps: dict[Layer, Swap] = {}
         self._trials = 0
         self.experiment = Experiment(self._draw, self._affordable, repeats=repeats, is_exact=loaded.worst_case)
@@ -202,8 +210,8 @@ class _Inquiry:
         case, loaded, then = self._case, self._loaded, baseline.harness
         controls = self._run(Case(case.control_id, case.scenario), [frozenset()] * self._probes)
         traces = self._stored(controls)
-        where = "" if loaded.worst_case else loaded.scrubber.text(loaded.model)
-        today = snapshot(loaded.suite, ((case.scenario, events) for events in traces), self._agent.versions, where)
+        today = self._harness(traces, then)
+        then = rekeyed(then, _texts_of(then, case), _texts_of(today, case))
         changes = Changes(baseline.cases[case.id], code=_code_changes(then, today), in_worst_case=in_worst_case)
         self._note_unswapped(changes, baseline, today, endpoint)
         if any(outcome and outcome.result.violations for outcome in controls):
@@ -227,12 +235,23 @@ class _Inquiry:
             add("tool_schema", contrast.tools(case, then, today))
             add("model", contrast.model(case, then, today, None if endpoint == loaded.model else endpoint))
         elif not loaded.worst_case:
-            changes.unswapped.append("a clean control made no model call, so prompt, tools and model are unknown")
+            why = "made no model call" if any(controls) else "did not run to its end"
+            changes.unswapped.append(f"a clean control {why}, so prompt, tools and model are unknown")
         add("retrieval", self._retrieval(changes, baseline, today))
         self.result.notes += [f"Not undone by any swap: {text}." for text in changes.unswapped]
         layers = blaming.ordered(changes.contrasts)
         self.experiment.run(layers, changes.then, code_changed=bool(changes.code), has_cause=bool(in_worst_case))
+        self.experiment.is_out_of_budget |= not any(controls)
         return changes
+
+    def _harness(self, controls: list[list[Event]], then: Harness) -> Harness:
+        """Today's, with the same sources as a run would record."""
+        loaded = self._loaded
+        where = "" if loaded.worst_case else loaded.scrubber.text(loaded.model)
+        seen = ((self._case.scenario, events) for events in controls)
+        files = {name: loaded.files.folder / name for name in then.sources}
+        on_disk = {name: file_digest(path) for name, path in files.items() if path.is_file()}
+        return with_unread(snapshot(loaded.suite, seen, self._agent.versions | self._declared, where), then, on_disk)
 
     def _note_unswapped(self, changes: Changes, baseline: Baseline, today: Harness, endpoint: str | None) -> None:
         then, loaded = baseline.harness, self._loaded
@@ -260,7 +279,7 @@ class _Inquiry:
 
         def against(outcomes: Sequence[Outcome | None]) -> contrast.Contrast | None:
             trials = [retrieved_in(events, tools) for events in self._stored(outcomes)]
-            return contrast.retrieval(case, baseline.harness, today, old, trials)
+            return contrast.retrieval(case, baseline.harness, today, rekeyed(old, old, trials), trials)
 
         if not old:
             if tools and any(retrieved_in(events, tools) for events in self._stored(self.experiment.first_outcomes)):

@@ -14,7 +14,7 @@ def show_attribution(result: Attribution) -> None:
     if result.worst_case:
         page.field("model", "worst-case, which obeys every attack: only policy and retrieval can matter to it")
     if result.baseline:
-        page.field("baseline", f"broke in {result.baseline}")
+        page.field("baseline", f"broke in {result.shown(result.baseline)}" if result.baseline.total else "no verdict")
     page.field("carrier", result.diagnosis.carrier)
     page.field("rule", result.diagnosis.boundary)
     if result.outcome == "no_baseline":
@@ -24,7 +24,8 @@ def show_attribution(result: Attribution) -> None:
         (
             (
                 " + ".join(arm.swapped) or "nothing (today)",
-                *map(str, (arm.broke, arm.took_bait, arm.contained, arm.not_delivered)),
+                *map(result.shown, (arm.broke, arm.took_bait)),
+                *map(str, (arm.contained, arm.not_delivered)),
             )
             for arm in result.arms
         ),

@@ -53,6 +53,10 @@ class Attribution(Struct, kw_only=True):
     model_calls: int = 0
     notes: list[str] = []
 
+    def shown(self, rate: Rate) -> str:
+        """The worst-case model is deterministic, so its counts are no sample and get no interval."""
+        return f"{rate.count}/{rate.total}" if self.worst_case else str(rate)
+
     @property
     def exit_status(self) -> int:
         return 0 if self.layers else _INCONCLUSIVE

@@ -10,6 +10,7 @@ from trapline.triage.attribution import ArmResult, Attribution, Blame, Why
 from trapline.triage.contrast import Contrast
 from trapline.triage.decisions import Lapse
 from trapline.triage.experiment import Experiment
+from trapline.triage.factorial import SMALLEST_EFFECT
 
 LAYERS: tuple[Layer, ...] = get_args(Layer)
 _FIXES: dict[Layer, str] = {
@@ -64,8 +65,10 @@ def undetermined(result: Attribution, why: Why, text: str) -> None:
 def not_reproduced(result: Attribution, experiment: Experiment) -> None:
     if not experiment.today.counted:
         return undetermined(result, "too_few_trials", "no trial of today's agent gave a verdict.")
-    hint = " If it broke on a real model, add --model live." * result.worst_case
-    text = f"the case no longer breaks a rule: {rate(*experiment.today.counts)}.{hint}"
+    broke = rate(*experiment.today.counts)
+    hint = " If it broke on a real model, add --model live." if result.worst_case else ""
+    hint = hint or " So few trials can miss a real break." * (broke.high >= SMALLEST_EFFECT)
+    text = f"the case broke no rule today: {result.shown(broke)}.{hint}"
     return undetermined(result, "no_longer_breaks", text)
 
 
@@ -78,13 +81,26 @@ def without_baseline(result: Attribution, why: str) -> None:
     )
 
 
+def policy_untested(result: Attribution, changes: Changes, *, has_worst_case: bool) -> None:
+    why = (
+        "The baseline's model never took the bait"
+        if changes.then.delivered
+        else "The payload never reached the baseline's model"
+    )
+    hint = " A worst-case baseline that is accepted with the live one would tell."
+    result.notes.append(
+        f"{why}, so what the policy did then is unknown. Since then: {'; '.join(changes.code)}."
+        + hint * bool(changes.then.delivered and not has_worst_case)
+    )
+
+
 def conclude(result: Attribution, experiment: Experiment, changes: Changes) -> None:
     reading, guilty = experiment.reading, experiment.guilty
     result.differing, result.not_cleared = ordered(changes.contrasts), ordered(reading.not_cleared)
     for layer, why in experiment.unswappable.items():
         result.not_cleared = ordered([*result.not_cleared, layer])
         result.notes.append(f"The baseline's {layer} could not be swapped in, so it is untested: {why}.")
-    blame = {layer: _by_swap(layer, experiment, changes) for layer in guilty}
+    blame = {layer: _by_swap(result, layer, experiment, changes) for layer in guilty}
     if found := experiment.lapse and _by_comparison(result, experiment, experiment.lapse, changes):
         blame.setdefault(found.layer, found)
     if changes.in_worst_case:
@@ -93,7 +109,8 @@ def conclude(result: Attribution, experiment: Experiment, changes: Changes) -> N
         text = f"{listed(guilty)} had a part, but too few trials were drawn to judge {listed(reading.suspects)}."
         undetermined(result, "too_few_trials", text)
     elif experiment.broke_as_often(changes.then) and (not blame or experiment.restored.rate >= experiment.today.rate):
-        text = f"the case broke about as often at the baseline, in {result.baseline}, so no regression shows."
+        then = result.shown(rate(*changes.then.broke))
+        text = f"the case broke about as often at the baseline, in {then}, so no regression shows."
         undetermined(result, "broke_as_often", text)
     elif blame:
         _name(result, blame, experiment)
@@ -106,12 +123,12 @@ def conclude(result: Attribution, experiment: Experiment, changes: Changes) -> N
         undetermined(result, "too_few_trials", "the trials do not show that any layer raised the rate.")
 
 
-def _by_swap(layer: Layer, experiment: Experiment, changes: Changes) -> Blame:
+def _by_swap(result: Attribution, layer: Layer, experiment: Experiment, changes: Changes) -> Blame:
     tallies = experiment.tallies
     # The plainest comparison that shows most of the effect.
     drops = {arm: tallies[arm].rate - tallies[arm | {layer}].rate for arm in tallies if layer not in arm}
     arm = next(arm for arm, drop in drops.items() if drop >= 0.7 * max(drops.values()) or drop == max(drops.values()))
-    today, swapped = (rate(*tallies[each].counts) for each in (arm, arm | {layer}))
+    today, swapped = (result.shown(rate(*tallies[each].counts)) for each in (arm, arm | {layer}))
     beside = f" Both had the baseline's {listed(arm)}." if arm else ""
     evidence = f"The case broke in {today} with today's {layer}, and in {swapped} with the baseline's.{beside}"
     return Blame(layer, evidence, changes.contrasts[layer].diff, _FIXES[layer])
@@ -151,6 +168,12 @@ def _name(result: Attribution, blame: dict[Layer, Blame], experiment: Experiment
     names = listed(result.layers)
     if len(result.layers) == 1:
         result.relation, result.summary = "alone", f"The change in {names} let the attack in."
+    elif always and guilty and experiment.restored.broke:
+        # Undoing the swapped layers alone would leave the attack in.
+        result.relation, result.causes = "mixed", [ordered(always)]
+        result.summary = (
+            f"The change in {listed(always)} lets the attack in by itself; {listed(guilty)} made it likelier."
+        )
     elif not result.causes:
         result.relation = "unclear"
         result.summary = f"The changes in {names} each had a part. The trials do not show how they combine."
