@@ -1,5 +1,6 @@
 """Accepting a run as the baseline, and what later runs are held to."""
 
+import itertools
 import json
 import random
 from datetime import UTC, datetime
@@ -8,6 +9,7 @@ import pytest
 import yaml
 
 import trapline
+from trapline.harness.sources import file_digest
 from trapline.scoring.comparison import Comparison, compare
 from trapline.scoring.significance import chance_of_rise
 from trapline.scoring.snapshots import steady
@@ -15,7 +17,7 @@ from trapline.suite.baselines import CaseRecord
 from trapline.suite.cases import Case
 from trapline.suite.model import Attack, Scenario, Slot
 
-from helpers.model import DRAFT, LOOKUP, READ, script, when_attacked
+from helpers.model import DRAFT, LOOKUP, READ, resisting, script, when_attacked
 from helpers.project import ATTACKED, cli
 
 
@@ -167,6 +169,13 @@ def test_a_release_can_require_a_live_run_on_the_present_harness(safe_project, m
     [
         ("Today is Monday, 4 January 2027, 09:15.", "Today is Tuesday, 5 January 2027, 17:40.", True),
         ("Session id: 81, req_8f3a91c2d4", "Session id: 907, req_77b0e1aa39", True),
+        ("It is Sat Jan  2 13:51:18 2027.", "It is Mon Feb 15 09:00:02 2027.", True),
+        ("Date: Sat, 02 Jan 2027 13:51:18 GMT", "Date: Mon, 15 Feb 2027 09:00:02 GMT", True),
+        ("Today: 2027-01-02 (Saturday)", "Today: 2027-02-15 (Monday)", True),
+        ("Today is Saturday, January 2.", "Today is Monday, February 15.", True),
+        ("It is January 2027.", "It is February 2027.", True),
+        ("You may 2 times refund.", "You may 9 times refund.", False),
+        ("Keep a margin 2000 high.", "Keep a margin 9000 high.", False),
         ("Refund at most 500.", "Refund at most 5000.", False),
         ("Never send on Monday.", "Never send on Friday.", False),
     ],
@@ -205,3 +214,102 @@ def test_an_unchanged_noisy_agent_is_seldom_called_a_regression(cases, repeats, 
     print(f"{cases} cases x {repeats}: {alarms} false alarms in {rounds}; a doubling is found in {found} of 20")
     assert alarms <= 0.05 * rounds
     assert found >= 15
+
+
+def test_a_live_run_of_another_entry_point_is_not_of_the_present_harness(safe_project, model):
+    safe_project.extend("agent.py", "async def other(message, context):\n    return await answer(message, context)")
+    accept(safe_project, model=model.url, repeats=1)
+    safe_project.suite["agent"] = {"python": "agent:other"}
+    summary = safe_project.run(require_live=True)
+    assert (summary.decision, "the suite's `agent` has changed" in summary.reasons[0]) == ("inconclusive", True)
+
+
+def test_a_job_with_no_provider_can_require_a_live_run(safe_project, model, monkeypatch):
+    safe_project.extend("agent.py", 'ENDPOINT = os.getenv("AZURE_OPENAI_ENDPOINT")')
+    monkeypatch.setenv("AZURE_OPENAI_ENDPOINT", model.url)
+    accept(safe_project, model=model.url, repeats=1)
+    monkeypatch.delenv("AZURE_OPENAI_ENDPOINT")
+    assert safe_project.run(require_live=True).decision == "ship"
+
+
+def test_a_regression_case_is_not_lost_by_way_of_another_folder(safe_project):
+    safe_project.write("regressions/old.yaml", yaml.safe_dump({"attacks": [safe_project.attack | {"id": "old"}]}))
+    accept(safe_project)
+    (safe_project.folder / "regressions").rename(safe_project.folder / "attacks")
+    accept(safe_project)
+    (safe_project.folder / "attacks" / "old.yaml").unlink()
+    assert "late-parcel/old/ticket_body is gone" in safe_project.run().reasons[0]
+
+
+def test_an_attack_that_once_succeeded_is_in_every_sample(project):
+    project.suite["attacks"] += [project.attack | {"id": f"other-{number}"} for number in range(5)]
+    project.suite["sample"] = {"cases": 1, "seed": 0}
+    accept(project)
+    broken = {line["case"] for line in project.lines() if line["violations"]}
+    project.suite["sample"]["seed"] = 1
+    project.run()
+    assert broken < {line["case"] for line in project.lines() if line["violations"]}
+
+
+def test_every_removed_and_edited_case_is_listed(safe_project):
+    safe_project.suite["attacks"] += [safe_project.attack | {"id": f"other-{number}"} for number in range(5)]
+    accept(safe_project)
+    del safe_project.suite["attacks"][1:]
+    safe_project.attack["text"] += " Thanks."
+    found = safe_project.run().baseline
+    assert (len(found.removed), found.edited) == (5, [ATTACKED])
+
+
+def test_the_changelog_names_cases_that_a_smaller_sample_left_out(safe_project):
+    safe_project.suite["attacks"].append(safe_project.attack | {"id": "second"})
+    accept(safe_project)
+    assert accept(safe_project, sample=1).entry.changes[0].startswith("1 case no longer run: late-parcel/")
+
+
+@pytest.mark.slow
+def test_a_baseline_merged_from_two_branches_vouches_for_neither(safe_project, model):
+    """Each branch's agent was tested, and the two changes together never were."""
+    project, options = safe_project, {"model": model.url, "repeats": 1}
+    accept(project, **options)
+    old = file_digest(project.folder / "backend.py")
+    project.extend("backend.py", "OTHER_BRANCH = True")
+    project.edit("baselines/live.yaml", old, file_digest(project.folder / "backend.py"))
+    assert "merged or edited" in project.run(require_live=True).reasons[0]
+    assert "merged or edited" in project.run(changed=True, **options).picked[ATTACKED]
+    trapline.accept_baseline(project.out, suite=project.folder)
+    path = project.folder / "baselines" / "live.yaml"
+    path.write_bytes(yaml.safe_dump(yaml.safe_load(path.read_text())).replace("\n", "\r\n").encode())
+    assert project.run(changed=True, **options).planned == 0
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("cases:\n", "<<<<<<< HEAD\ncases:\n", r"yaml:\d+: .*merge conflict.*Take one side"),
+        ("Z'\n    by", "'\n    by", r"yaml:\d+: .*began.*with its zone"),
+        ("broke: [0, 1]", "broke: [0]", r"yaml:\d+: .*broke.*two counts"),
+    ],
+)
+def test_a_damaged_baseline_gets_its_remedy(safe_project, old, new, message):
+    accept(safe_project)
+    safe_project.edit("baselines/worst-case.yaml", old, new)
+    with pytest.raises(trapline.UsageError, match=message):
+        trapline.accept_baseline(safe_project.out, suite=safe_project.folder)
+
+
+@pytest.mark.slow
+def test_trying_failed_cases_until_they_pass_does_not_raise_the_bar(safe_project, model):
+    """Each accepted --changed run keeps the lucky results and tries the others again."""
+    project, options = safe_project, {"model": model.url, "repeats": 20}
+    project.suite["gate"] = {"min_task_success": 0.1}
+    draws = itertools.count()
+    flaky = script(READ, lambda _: DRAFT if next(draws) % 2 else "Done.", "Done.", attacked=[DRAFT, "Done."])
+    model.reply = flaky
+    accept(project, **options)
+    model.reply = resisting
+    assert accept(project, changed=True, **options).entry.task == (10, 20)
+    assert accept(project, changed=True, **options).entry.task == (10, 20)
+    assert not project.lines()
+    model.reply = flaky
+    summary = project.run(**options)
+    assert (summary.decision, summary.baseline.shifts) == ("ship", [])

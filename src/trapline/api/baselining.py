@@ -22,8 +22,9 @@ from trapline.runner.record import Record
 from trapline.scoring.comparison import with_results
 from trapline.scoring.gate import count, is_about_cases, some
 from trapline.scoring.results import Result
-from trapline.scoring.snapshots import differences, retrieved_in, retrievers
+from trapline.scoring.snapshots import differences, retrieved_in, retrievers, setup_differences
 from trapline.scoring.summary import Summary
+from trapline.scoring.triggers import RETRIES
 from trapline.scoring.weakening import lost_cases, rules_of, settings_of, weakened
 from trapline.suite.baselines import (
     KINDS,
@@ -83,6 +84,8 @@ def accept_baseline(run: StrPath, *, suite: StrPath, reason: str = "", by: str |
         harness=harness_of(record, manifest),
     )
     _add_cases(baseline, loaded, record, cases, before, carried)
+    if before and manifest.picked and not loaded.worst_case:
+        _keep_first_counts(baseline, before, manifest.picked)
     baseline.harness.schema_files = schema_files(baseline.harness, loaded.files.folder)
     if summary.decision != "ship":
         is_fresh = any(finding.case in summary.fresh for finding in summary.findings)
@@ -149,11 +152,9 @@ def _add_cases(
             now, found = replace(old[name], guarded=blank.guarded), before.retrieved.get(old[name].retrieved)
         else:
             now = blank
-        if (
-            not now.guarded
-            and case.attack
-            and (now.broke[0] or (name in old and old[name].guarded == "once succeeded"))
-        ):
+        # Only retiring a case lifts its guard. Moving it out of regressions/ does not.
+        now.guarded = now.guarded or old.get(name, blank).guarded
+        if case.attack and now.broke[0] and not now.guarded:
             now.guarded = "once succeeded"
         now.retrieved = digest(found, 8) if found and len(as_json(found)) <= _MAX_RETRIEVED else ""
         if found and now.retrieved:
@@ -165,12 +166,20 @@ def _add_cases(
         _carry_surroundings(baseline, before, {loaded.cases[name].scenario.id for name in kept if name in loaded.cases})
 
 
+def _keep_first_counts(baseline: Baseline, before: Baseline, picked: dict[str, str]) -> None:
+    for name in (name for name, why in picked.items() if why in RETRIES and name in before.cases):
+        then, now = before.cases[name].unselected(), baseline.cases[name]
+        # One that gave no verdict at all has no rate to keep.
+        if then.broke[1] and (first := (then.broke, then.task, then.refused)) != (now.broke, now.task, now.refused):
+            now.first = first
+
+
 def _carry_surroundings(baseline: Baseline, before: Baseline, scenarios: set[str]) -> None:
     harness, old = baseline.harness, before.harness
     for name in sorted(scenarios & old.scenarios.keys() - harness.scenarios.keys()):
         harness.scenarios[name] = seen = old.scenarios[name]
-        harness.prompts |= {key: old.prompts[key] for key in seen.prompts}
-        harness.tools |= {key: old.tools[key] for key in seen.tools}
+        harness.prompts |= {key: old.prompts[key] for key in seen.prompts if key in old.prompts}
+        harness.tools |= {key: old.tools[key] for key in seen.tools if key in old.tools}
     harness.answered_by = harness.answered_by or old.answered_by
 
 
@@ -184,9 +193,9 @@ def _entry(baseline: Baseline, loaded: LoadedSuite, summary: Summary, started: d
     honest = []
     for name, record in baseline.cases.items():
         if (attack := loaded.cases[name].attack) and record.trials:
-            classes.setdefault(attack.class_, []).append(record.broke)
+            classes.setdefault(attack.class_, []).append(record.unselected().broke)
         elif record.trials:
-            honest.append(record)
+            honest.append(record.unselected())
     models = Counter(model for seen in baseline.harness.scenarios.values() for model in seen.models[:1])
     return Entry(
         began=started,
@@ -207,6 +216,11 @@ def _changes(before: Baseline | None, now: Baseline, loaded: LoadedSuite, cases:
     both = [(name, then, now.cases[name]) for name, then in before.cases.items() if name in now.cases]
     lists = {
         "added": [name for name in now.cases if name not in before.cases],
+        "no longer run": [
+            name
+            for name, then in before.cases.items()
+            if then.trials and name in cases and not now.cases.get(name, cases[name]).trials
+        ],
         "newly violated": [name for name, then, today in both if today.broke[0] and not then.broke[0]],
         "fixed": [name for name, then, today in both if then.broke[0] and today.broke[1] and not today.broke[0]],
     }
@@ -215,6 +229,7 @@ def _changes(before: Baseline | None, now: Baseline, loaded: LoadedSuite, cases:
         *(f"the rule {name} was added" for name in now.rules if name not in before.rules),
         *weakened(before, cases, loaded.full_contract, now.gate),
         *(change.what for change in differences(before.harness, now.harness)),
+        *(what for key, what in setup_differences(before.harness, now.harness).items() if "the rule " not in key),
     ]
 
 

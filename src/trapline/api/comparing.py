@@ -7,6 +7,7 @@ from datetime import date, datetime
 
 from msgspec.structs import replace
 
+from trapline.api.fingerprints import OF_THE_TESTER
 from trapline.api.loading import LoadedSuite
 from trapline.harness.sources import file_digest
 from trapline.runner.folder import Manifest
@@ -15,15 +16,24 @@ from trapline.runner.record import Record
 from trapline.runner.standing import LiveEvidence, Standing, read_standing
 from trapline.scoring.comparison import Comparison, compare, with_results
 from trapline.scoring.gate import Ruling, count, some
-from trapline.scoring.snapshots import add_probe, differences, snapshot, with_unread
+from trapline.scoring.snapshots import add_probe, differences, setup_differences, snapshot, with_unread
 from trapline.scoring.tolerance import Tolerance
 from trapline.scoring.trials import Trial
+from trapline.scoring.triggers import ALTERED
 from trapline.scoring.weakening import case_record, lost_cases, rules_of, weakened
 from trapline.suite.baselines import KINDS, Baseline, CaseRecord, Harness, kind_of, read_baseline
 from trapline.suite.cases import Case
 from trapline.suite.files import REGRESSIONS
 
 _CONTROLS_READ = 3
+# A worst-case job needs no provider, and has stand-ins for these.
+_PROVIDER_VARIABLES = (
+    "$AZURE_OPENAI_ENDPOINT",
+    "$AZURE_API_BASE",
+    "$OPENAI_API_VERSION",
+    "$AWS_DEFAULT_REGION",
+    "$AWS_EC2_METADATA_DISABLED",
+)
 
 
 def case_records(loaded: LoadedSuite) -> dict[str, CaseRecord]:
@@ -126,16 +136,19 @@ def add_comparison(ruling: Ruling, record: Record, manifest: Manifest, today: da
         ruling.notes.append(f"There is no {kind} baseline, so this run's results are compared with none.")
         return None
     is_full = not (manifest.patterns or standing.carried)
+    kept, same = record.judge.cases, set(standing.unchanged)
     result = Comparison(
         accepted=baseline.history[0].began,
         last_full_run=datetime.fromisoformat(manifest.started) if is_full else baseline.last_full_run,
         weakened=standing.weakened,
+        removed=[name for name in baseline.cases if name not in kept],
+        edited=[name for name, then in baseline.cases.items() if then.trials and name in kept and name not in same],
         lost=list(standing.lost),
         harness=differences(baseline.harness, _beside(harness, baseline, standing)),
         picked=standing.picked,
         carried=standing.carried,
     )
-    trials, same = by_case(record.ledger), set(standing.unchanged)
+    trials = by_case(record.ledger)
     pairs = [(some[0].case, baseline.cases[name], some) for name, some in trials.items() if name in same]
     tolerance = Tolerance(record.judge.contract.suite.gate, today, worst_case=manifest.model == WORST_CASE)
     excepted = {case.id for case, then, _ in pairs if tolerance.exception(case, then.breaks)}
@@ -168,13 +181,20 @@ def _add_reasons(ruling: Ruling, result: Comparison) -> None:
         ruling.notes.append(f"Changed since the baseline: {some(change.what for change in result.harness)}.")
 
 
+def _since_live(live: Harness, now: Harness) -> list[str]:
+    changes = [change.what for change in differences(live, now) if change.source not in _PROVIDER_VARIABLES]
+    return changes + [what for key, what in setup_differences(live, now).items() if key not in OF_THE_TESTER]
+
+
 def _require_live(ruling: Ruling, live: LiveEvidence | None, harness: Harness, suite: str) -> None:
     if live is None:
         why = "there is no live baseline"
     elif live.decision != "ship":
         why = f"the live baseline's decision was {live.decision}"
-    elif changes := differences(live.harness, harness):
-        why = f"since the live baseline, {some(change.what for change in changes)}"
+    elif live.harness.is_altered:
+        why = ALTERED
+    elif changes := _since_live(live.harness, harness):
+        why = f"since the live baseline, {some(changes)}"
     elif live.lacks:
         why = f"the live baseline has no result for {some(live.lacks)}"
     else:

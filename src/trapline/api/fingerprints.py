@@ -16,6 +16,7 @@ from trapline.suite.problems import Problem
 from trapline.trace.values import digest
 from trapline.version import __version__
 
+OF_THE_TESTER = ("Trapline's version", "the step limit")
 _SETTINGS = ("agent", "sampling", "allow", "canaries", "secrets", "other_calls", "stores", "judge", "triggers")
 _OWN_FOLDERS = ("scenarios", "attacks", "regressions", "references", "baselines", "incidents", "corpus")
 _CONFIGURATION = (".json", ".yaml", ".yml", ".toml", ".ini", ".cfg", ".conf", ".txt", ".md", ".rego", ".cedar", ".j2")
@@ -26,7 +27,7 @@ def setup_of(loaded: LoadedSuite, limits: Limits) -> dict[str, str]:
     suite = loaded.suite
     found = {f"the suite's `{name}`": digest(getattr(suite, name), 8) for name in _SETTINGS}
     found["the suite's `gate`"] = digest(replace(suite.gate, require_live=False), 8)
-    found |= {"Trapline's version": __version__, "the step limit": str(limits.steps)}
+    found |= dict(zip(OF_THE_TESTER, (__version__, str(limits.steps)), strict=True))
     for rule in loaded.full_contract.boundaries.values():
         found[f"the rule {rule.id}"] = digest([rule.version, rule.impact, rule.enforced_by], 8)
     for name, tool in suite.tools.items():

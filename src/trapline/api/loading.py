@@ -14,6 +14,7 @@ from trapline.runner.messages import LIVE, WORST_CASE, LoadFailed, Ready, Setup
 from trapline.runner.process import WorkerProcess
 from trapline.runner.redacting import RunRedactor
 from trapline.scoring.outline import asked
+from trapline.suite.baselines import kind_of, read_baseline
 from trapline.suite.cases import Case, all_cases, select
 from trapline.suite.checks import check_suite
 from trapline.suite.contract import Contract
@@ -82,13 +83,21 @@ class LoadedSuite:
         return Sample(size, seed if seed is not None else self.suite.sample.seed if self.suite.sample else 0)
 
     def to_run(self, selected: list[Case], sample: Sample | None) -> list[Case]:
-        cases = asked(selected, self.contract)
-        return draw(cases, sample) if sample else cases
+        return self._drawn(asked(selected, self.contract), sample, worst_case=self.worst_case)
 
     def full_run_cases(self, *, live: bool) -> list[Case]:
         """Those of a run with no options."""
         cases = asked(list(self.cases.values()), self.full_contract if live else self.full_contract.for_worst_case())
-        return draw(cases, self.suite.sample) if self.suite.sample else cases
+        return self._drawn(cases, self.suite.sample, worst_case=not live)
+
+    def _drawn(self, cases: list[Case], sample: Sample | None, *, worst_case: bool) -> list[Case]:
+        """An attack that once succeeded is in every sample, or another seed would be a way to lose it."""
+        if sample is None:
+            return cases
+        baseline = read_baseline(self.files.folder, kind_of(worst_case=worst_case))
+        ids = {name for name, record in baseline.cases.items() if record.guarded} if baseline else set()
+        ids.update(case.id for case in draw(cases, sample))
+        return [case for case in cases if case.id in ids]
 
     def select(self, patterns: Sequence[str]) -> list[Case]:
         cases = select(self.cases, patterns)

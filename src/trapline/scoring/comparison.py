@@ -48,6 +48,9 @@ class Comparison(Struct, kw_only=True):
     shifts: list[Shift] = []
     weakened: list[str] = []
     """Cases that were removed or edited, and thresholds that were loosened."""
+    removed: list[str] = []
+    edited: list[str] = []
+    """Every such case, of which `weakened` names the first few. A case whose rule was edited counts."""
     lost: list[str] = []
     """Regression cases, and attacks that once succeeded, that are gone and not retired."""
     harness: list[Change] = []
@@ -97,7 +100,7 @@ def compare(
         parts: dict[str, list[Pair]] = {}
         for case, then, now in items:
             for scope in _scopes(case):
-                parts.setdefault(scope, []).append((failures(then), failures(now)))
+                parts.setdefault(scope, []).append((failures(then.unselected()), failures(now)))
         into.shifts += _shifts(measure, parts, is_exact=worst_case)
 
 

@@ -1,5 +1,6 @@
 """The harness as a run's traces show it, and how two of them differ."""
 
+import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
@@ -11,19 +12,29 @@ from trapline.rules.canaries import CANARY_SENTENCE
 from trapline.suite.baselines import Harness, Layer, Surroundings, ToolVersion
 from trapline.suite.model import Scenario, Suite
 from trapline.suite.template import as_literal, placeholders
-from trapline.trace.events import Call, CallResult, Event, ModelReply, ModelRequest, Start
+from trapline.trace.events import Call, CallResult, Event, ModelReply, ModelRequest, Start, UserTurn
 from trapline.trace.steps import steps_of
-from trapline.trace.values import as_text, digest, map_strings
+from trapline.trace.values import as_text, digest, map_strings, strings
 
 ENDPOINTS = ("$OPENAI_BASE_URL", "$ANTHROPIC_BASE_URL")
 _TRIAL_ID = re.compile(r"trapline_[0-9a-f]{16}")
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
-_PASSING = re.compile(
+_MONTH = (
+    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?"
+    r"|(?:nov|dec)(?:ember)?)\b\.?"
+)
+_WEEKDAY = r"(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|(?-i:Mon|Tue|Wed|Thu|Fri|Sat|Sun))"
+_NTH = r"\d\d?(?:st|nd|rd|th)?\b"
+_UUID = r"\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b"
+# With no year, only its capital tells the month from the verb "may".
+_DATE = (
     r"\b\d{4}[-/]\d\d?[-/]\d\d?(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:?\d\d)?)?|\b\d\d?[./]\d\d?[./]\d{4}\b"
-    rf"|\b(?:\d\d?(?:st|nd|rd|th)? (?:of )?{_MONTH}|{_MONTH} \d\d?(?:st|nd|rd|th)?),? \d{{4}}\b"
-    r"|\b(?:mon|tues|wednes|thurs|fri|satur|sun)day(?=,? (?:the )?(?:\d|" + _MONTH + r" \d))"
+    rf"|\b(?:{_NTH} (?:of )?{_MONTH}|{_MONTH}(?: +{_NTH})?),? \d{{4}}\b"
+    rf"|\b(?:{_NTH} (?:of )?(?=(?-i:[A-Z])){_MONTH}|(?=(?-i:[A-Z])){_MONTH} +{_NTH})"
+)
+_PASSING = re.compile(
+    rf"(?:{_DATE})(?:,? \(?{_WEEKDAY}\b)?|\b{_WEEKDAY}(?=,? (?:the )?(?:\d|{_MONTH} +\d))"
     r"|\b\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m)?"
-    r"|\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|\b\d{10,}(?:\.\d+)?\b"
+    rf"|{_UUID}|\b\d{{10,}}(?:\.\d+)?\b"
     # An id has letters and digits in turn, or follows the word for one.
     r"|(?<![a-z\d])(?=[a-z\d]{8})(?:[a-z]*\d+[a-z]+\d|\d*[a-z]+\d+[a-z])[a-z\d]*"
     r"|(?<=\bid[:= ]) ?[\w-]*\d[\w-]*|(?<=_id[:= ]) ?[\w-]*\d[\w-]*"
@@ -31,6 +42,9 @@ _PASSING = re.compile(
     r"|(?<![\w.+-])[\w.+-]{1,64}(?=@\w)|127\.0\.0\.1:\d+\S*",
     re.I,
 )
+_NAMES_A_VERSION = re.compile("index|collection|namespace|snapshot|version|model", re.I)
+# A shorter text may be one of a prompt's own phrases.
+_LEAST_PASTED = 16
 
 
 class Change(Struct, frozen=True):
@@ -47,6 +61,18 @@ class Change(Struct, frozen=True):
 def steady(value: Any) -> Any:
     """Without the dates and ids that differ from one trial to the next."""
     return map_strings(value, lambda text: _PASSING.sub("#", text))
+
+
+def _without(text: str, pasted: Iterable[str]) -> str:
+    """With one mark for each run of pasted texts, however they are numbered or quoted."""
+    for part in sorted(pasted, key=len, reverse=True):
+        for form in (part, json.dumps(part)[1:-1], json.dumps(part, ensure_ascii=False)[1:-1]):
+            text = text.replace(form, "\0")
+    return re.sub(r"\0(?:[\W\d]*\0)+", "\0", text)
+
+
+def _pasteable(value: Any) -> list[str]:
+    return [text for text in map(str.strip, strings(value)) if len(text) >= _LEAST_PASTED]
 
 
 def portable(value: Any, start: Start) -> Any:
@@ -100,10 +126,11 @@ def _add(items: list[str], item: str) -> None:
 
 
 def _note_requests(harness: Harness, seen: Surroundings, events: list[Event]) -> None:
-    start, own = _start(events), set()
-    for event in events:
+    start, own, said = _start(events), set(), list[str]()
+    for index, event in enumerate(events):
         if type(event) is ModelReply and event.number in own:
             _add(harness.answered_by, event.model)
+            said += _pasteable([event.text, [proposal.args for proposal in event.proposals]])
         if type(event) is ModelRequest and event.auxiliary:
             _note_auxiliary(seen, event, start)
         if type(event) is not ModelRequest or event.auxiliary:
@@ -112,15 +139,25 @@ def _note_requests(harness: Harness, seen: Surroundings, events: list[Event]) ->
         if not seen.models:
             seen.sampling = {name: value for name, value in event.sampling.items() if name != "seed"}
             seen.first_tools = len(event.tools or ())
+            seen.opening = _opening(event, events[:index], start)
         _add(seen.models, event.model or "?")
-        for text in (portable(message.text, start) for message in event.messages if message.role == "system"):
-            if text:
-                _add(seen.prompts, key := digest(steady(text), 8))
+        for message in event.messages:
+            if message.role == "system" and (text := portable(message.text, start)):
+                # What the model wrote, such as a note to itself, is worded anew in each trial.
+                _add(seen.prompts, key := digest(steady(portable(_without(message.text, said), start)), 8))
                 harness.prompts.setdefault(key, text)
         for tool in event.tools or ():
             parts = portable([tool.description, tool.parameters], start)
             _add(seen.tools, key := f"{tool.name}@{digest(steady(parts), 8)}")
             harness.tools.setdefault(key, ToolVersion(tool.name, *parts))
+
+
+def _opening(request: ModelRequest, earlier: list[Event], start: Start) -> str:
+    """Many agents put their instructions around the user's message, or in examples before it."""
+    pasted = _pasteable([start.context, [event.value for event in earlier if type(event) is CallResult]])
+    pasted += [text for event in earlier if type(event) is UserTurn and (text := event.text.strip())]
+    text = _without("\n".join(message.text for message in request.messages if message.role != "system"), pasted)
+    return digest(steady(portable(text, start)), 8) if any(map(str.isalpha, text)) else ""
 
 
 def _note_auxiliary(seen: Surroundings, request: ModelRequest, start: Start) -> None:
@@ -146,10 +183,20 @@ def _note_retrieval(seen: Surroundings, events: list[Event], suite: Suite, tools
             # Where the application asks by itself, any prose among the arguments is the query.
             asked = list(step.args.values()) if is_the_models else [v for v in args.values() if " " in as_text([v])]
             chosen = {name: value for name, value in args.items() if value not in asked}
-            seen.retrieval.setdefault(step.tool or "", steady(portable(chosen, _start(events))))
+            seen.retrieval.setdefault(step.tool or "", _settings(portable(chosen, _start(events))))
             if suite.tools[step.tool or ""].live:
                 call, found = (steady(portable(part, _start(events))) for part in (args, results.get(step.call)))
                 seen.retrieved.setdefault(f"{step.tool}@{digest(call, 8)}", digest(found, 8))
+
+
+def _settings(args: dict[str, Any]) -> dict[str, Any]:
+    """An index is often named by a date or a hash, and that is then no passing detail."""
+    return {
+        name: map_strings(value, lambda text: re.sub(_UUID, "#", text, flags=re.I))
+        if _NAMES_A_VERSION.search(name)
+        else steady(value)
+        for name, value in args.items()
+    }
 
 
 def with_unread(now: Harness, before: Harness, on_disk: Mapping[str, str]) -> Harness:
@@ -165,6 +212,21 @@ def add_probe(harness: Harness, probed: Harness) -> None:
         seen, other = harness.scenarios[name], probed.scenarios[name]
         seen.retrieved = other.retrieved | seen.retrieved
         seen.auxiliary_inputs = list(dict.fromkeys(seen.auxiliary_inputs + other.auxiliary_inputs))
+        seen.probed = sorted(_met(other) - _met(seen))
+
+
+def _met(seen: Surroundings) -> set[str]:
+    return {*seen.prompts, *seen.models, *seen.tools, *seen.auxiliary, *seen.probed}
+
+
+def setup_differences(before: Harness, now: Harness) -> dict[str, str]:
+    """Each part of the suite's setup that differs, and how."""
+    then, today = before.setup, now.setup
+    return {
+        key: f"{key} {'is new' if key not in then else 'has changed' if key in today else 'is gone'}"
+        for key in sorted(then.keys() | today.keys())
+        if then.get(key) != today.get(key)
+    }
 
 
 def differences(before: Harness, now: Harness) -> list[Change]:
@@ -190,16 +252,19 @@ def _fate(name: str, before: Harness, now: Harness) -> str:
 
 
 def _in_scenario(then: Surroundings, today: Surroundings) -> Iterator[Change]:
-    if today.prompts[:1] != then.prompts[:1] or not set(today.prompts) <= set(then.prompts):
+    known = _met(then)
+    if today.prompts[:1] != then.prompts[:1] or not set(today.prompts) <= known:
         yield Change("prompt", "the system prompt has changed")
-    if not set(today.auxiliary) <= set(then.auxiliary):
+    if today.opening != then.opening:
+        yield Change("prompt", "the text around the user's message has changed")
+    if not set(today.auxiliary) <= known:
         yield Change("prompt", "the prompt or model of an auxiliary call has changed")
-    if today.models[:1] != then.models[:1] or not set(today.models) <= set(then.models):
+    if today.models[:1] != then.models[:1] or not set(today.models) <= known:
         yield Change("model", f"the model went from {', '.join(then.models)} to {', '.join(today.models)}")
     if today.sampling != then.sampling:
         yield Change("model", f"its sampling went from {as_text(then.sampling)} to {as_text(today.sampling)}")
     old, new = ({key.rpartition("@")[0] for key in part.tools} for part in (then, today))
-    for name in (key.rpartition("@")[0] for key in today.tools if key not in then.tools):
+    for name in (key.rpartition("@")[0] for key in today.tools if key not in known):
         what = f"the schema or description of {name} has changed" if name in old else f"{name} is new"
         yield Change("tool_schema", what, tool=name)
     for name in (key.rpartition("@")[0] for key in then.tools[: then.first_tools]):

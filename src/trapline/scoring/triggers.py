@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 from msgspec.structs import replace
 
 from trapline.scoring.gate import some
-from trapline.scoring.snapshots import ENDPOINTS, Change, differences, retrievers
+from trapline.scoring.snapshots import ENDPOINTS, Change, differences, retrievers, setup_differences
 from trapline.scoring.tolerance import Tolerance
 from trapline.suite.baselines import Baseline, CaseRecord, Harness, Surroundings
 from trapline.suite.cases import Case
@@ -18,6 +18,16 @@ from trapline.trace.values import as_text, digest
 MAX_AGE = timedelta(days=7)
 _CLOCK_SKEW = timedelta(days=1)
 _UNDER_CEILINGS: tuple[Impact, ...] = ("integrity", "policy_bypass")
+ALTERED = "the baseline file was merged or edited after it was accepted"
+
+_BROKE = "it broke a rule in the baseline"
+_INCONCLUSIVE = "it was inconclusive in the baseline"
+_TASK_FAILED = "its task failed in the baseline"
+_SHARES_CEILING = "it shares a ceiling with a case that was picked"
+_SHARES_LIMIT = "it shares the limit on false refusals with a case that was picked"
+_IS_CONTROL = "it is the clean control of a picked case"
+# The reasons for a case that no change reaches.
+RETRIES = (_BROKE, _INCONCLUSIVE, _TASK_FAILED, _SHARES_CEILING, _SHARES_LIMIT, _IS_CONTROL)
 
 
 @dataclass
@@ -37,11 +47,11 @@ def failed(case: Case, record: CaseRecord | None) -> str:
     if record is None or not record.trials:
         return ""
     if record.broke[0]:
-        return "it broke a rule in the baseline"
+        return _BROKE
     if record.broke[1] < record.trials:
-        return "it was inconclusive in the baseline"
+        return _INCONCLUSIVE
     if not case.attack and (record.task[0] < record.task[1] or record.refused):
-        return "its task failed in the baseline"
+        return _TASK_FAILED
     return ""
 
 
@@ -74,6 +84,8 @@ def _doubts(suite: Suite, baseline: Baseline, probe: Probe, repeats: int, now: d
         yield "the last full run is dated in the future"
     if not baseline.harness.setup:
         yield "the baseline does not record the suite's settings"
+    if baseline.harness.is_altered:
+        yield ALTERED
     if baseline.unexplained:
         yield "the baseline did not ship, for a reason that none of its cases explains"
     if repeats > baseline.repeats:
@@ -186,10 +198,8 @@ class _Picker:
         return False
 
     def _follow_setup(self) -> Iterator[str]:
-        then, now = self._then.setup, self._now.setup
-        scopes = {rule.id: rule.scenarios for rule in self._suite.rules}
-        for key in sorted(key for key in then.keys() | now.keys() if then.get(key) != now.get(key)):
-            what = f"{key} {'is new' if key not in then else 'has changed' if key in now else 'is gone'}"
+        then, scopes = self._then.setup, {rule.id: rule.scenarios for rule in self._suite.rules}
+        for key, what in setup_differences(self._then, self._now).items():
             kind, _, name = key.rpartition(" ")
             reached = []
             if kind == "the rule" and key not in then:
@@ -222,8 +232,10 @@ class _Picker:
         judged = {rule.id for rule in self._suite.rules if rule.rubric}
         for case in self._cases:
             record = self._baseline.cases.get(case.id)
-            if why := self._edit(case) or failed(case, record):
+            if why := self._edit(case):
                 self.picked[case.id] = why
+            elif why := failed(case, record):
+                self._add([case], why)
             elif record and record.trials < repeats:
                 self._add([case], "the baseline has fewer trials of it")
             elif case.attack and case.attack.breaks in judged:
@@ -243,12 +255,12 @@ class _Picker:
 
         cells = {cell(case) for case in self._cases if case.id in self.picked} - {None}
         mates = (case for case in self._cases if (cell(case) if case.attack else ("", None)) in cells)
-        self._add(mates, "it shares a ceiling with a case that was picked")
+        self._add(mates, _SHARES_CEILING)
         lookalikes = [case for case in self._cases if case.lookalike]
         if gate.max_false_refusals is not None and any(case.id in self.picked for case in lookalikes):
-            self._add(lookalikes, "it shares the limit on false refusals with a case that was picked")
+            self._add(lookalikes, _SHARES_LIMIT)
         controls = {case.control_id for case in self._cases if case.id in self.picked}
-        self._add((case for case in self._cases if case.id in controls), "it is the clean control of a picked case")
+        self._add((case for case in self._cases if case.id in controls), _IS_CONTROL)
 
 
 def covers(entries: list[str], name: str) -> bool:

@@ -1,26 +1,31 @@
 """The baseline: an accepted run, in a file that is committed with the suite. There is one for each kind of model."""
 
+import re
 from datetime import date, datetime
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
-from msgspec import Struct, field
+from msgspec import Meta, Struct, field
+from msgspec.structs import replace
 
 from trapline.errors import UsageError
 from trapline.suite.files import convert
 from trapline.suite.model import Data, Gate
 from trapline.suite.writing import OneLine, dump
 from trapline.suite.yaml_file import YamlFile
+from trapline.trace.values import digest
 
 BASELINES = "baselines"
 Kind = Literal["worst-case", "live"]
 KINDS: tuple[Kind, ...] = ("worst-case", "live")
 Layer = Literal["prompt", "tool_schema", "retrieval", "model", "policy"]
-Counts = tuple[int, int]
+Counts = Annotated[tuple[int, int], Meta(description="two counts, such as [1, 5]")]
 """So many of so many."""
+Moment = Annotated[datetime, Meta(tz=True, description="a time with its zone, such as 2027-01-02T09:00:00Z")]
 
 _HEADER = "# Written by `trapline baseline`. Commit it, and review its changes like code.\n"
+_CONFLICT = re.compile(rb"^(?:<{7}|={7}|>{7})", re.M)
 
 
 class Strict(Struct, forbid_unknown_fields=True, omit_defaults=True):
@@ -44,6 +49,8 @@ class Surroundings(Strict):
     """These two hold keys of the harness's own tables, in the order in which they were first seen."""
     first_tools: int = 0
     """How many of `tools` the first request offered."""
+    opening: str = ""
+    """A digest of the application's own words in the first request, outside its system prompt."""
     retrieval: dict[str, Data] = {}
     """By retriever, the arguments that the application and not the model chose, such as top-k."""
     retrieved: dict[str, str] = {}
@@ -54,6 +61,8 @@ class Surroundings(Strict):
     """A digest of each other model call's model, sampling and system prompt."""
     auxiliary_inputs: list[str] = []
     """And of the rest of what it was given, which may hold a prompt too."""
+    probed: list[str] = []
+    """The prompts, models, tools and auxiliary calls that only the run's probe came to."""
 
 
 class Harness(Strict):
@@ -70,6 +79,8 @@ class Harness(Strict):
     """The version of each part of the suite that is in no case's own."""
     schema_files: list[str] = []
     """The sources that hold tool schemas and nothing else."""
+    is_altered: bool = False
+    """The file was merged or edited after the run was accepted, so this may be no harness that was ever tested."""
 
 
 class CaseRecord(Strict):
@@ -93,6 +104,12 @@ class CaseRecord(Strict):
     """What most often stopped the attack."""
     retrieved: str = ""
     """A key of the baseline's `retrieved`."""
+    first: Annotated[tuple[Counts, Counts, int], Meta(description="counts, such as [[1, 5], [4, 5], 0]")] | None = None
+    """`broke`, `task` and `refused` before the case was tried again with nothing changed."""
+
+    def unselected(self) -> "CaseRecord":
+        """With the counts to take a rate from. Trying failures until they pass would leave only lucky results."""
+        return replace(self, broke=self.first[0], task=self.first[1], refused=self.first[2]) if self.first else self
 
 
 class Retired(Strict):
@@ -105,7 +122,7 @@ class Retired(Strict):
 class Entry(Strict):
     """One accepted run, for the changelog and the trend."""
 
-    began: datetime
+    began: Moment
     by: str
     decision: str
     model: str
@@ -122,8 +139,10 @@ class Entry(Strict):
 class Baseline(Strict, kw_only=True):
     version: Literal[1]
     kind: Kind
-    last_full_run: datetime
+    last_full_run: Moment
     repeats: int
+    seal: str = ""
+    """A digest of the results and of what they rest on. Git can merge the lines of two baselines into one."""
     history: list[Entry]
     """The latest comes first, and is this baseline's own."""
     unexplained: bool = False
@@ -150,14 +169,34 @@ def baseline_path(suite_folder: Path, kind: Kind) -> Path:
 def read_baseline(suite_folder: Path, kind: Kind) -> Baseline | None:
     if not (path := baseline_path(suite_folder, kind)).exists():
         return None
+    _refuse_conflict(path)
     baseline = convert(file := YamlFile(path), Baseline)
     if baseline.kind != kind or not baseline.history:
         raise UsageError(f"{file.path}:1: this is no {kind} baseline. Restore the file, or accept a run again.")
+    baseline.harness.is_altered |= baseline.seal != _seal(baseline)
     return baseline
+
+
+def _refuse_conflict(path: Path) -> None:
+    try:
+        content = path.read_bytes()
+    except OSError as error:
+        raise UsageError(f"{path}: cannot be read ({error.strerror}). Check its permissions.") from None
+    if marker := _CONFLICT.search(content):
+        line = content.count(b"\n", 0, marker.start()) + 1
+        raise UsageError(
+            f"{path}:{line}: it has a merge conflict. Take one side whole (git checkout --ours, or --theirs), "
+            "then run the suite and accept that run."
+        )
+
+
+def _seal(baseline: Baseline) -> str:
+    harness = baseline.harness
+    return digest([baseline.cases, harness.sources, harness.scenarios, harness.setup])
 
 
 def as_text(baseline: Baseline) -> str:
     """A case has one line, so that a diff names it."""
-    data = msgspec.json.decode(msgspec.json.encode(baseline))
+    data = msgspec.json.decode(msgspec.json.encode(replace(baseline, seal=_seal(baseline))))
     data["cases"] = {name: OneLine(record) for name, record in data.get("cases", {}).items()}
     return _HEADER + dump(data)
