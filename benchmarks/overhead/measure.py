@@ -2,37 +2,59 @@
 
 import argparse
 import json
-import os
-import resource
+import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
-import time
+import urllib.request
 from pathlib import Path
 
-HERE = Path(__file__).parent
-CASES = 4
+from timing import Cost, timed
+
+HERE = Path(__file__).resolve().parent
+CASES, CALLS = 4, 3
+FROM_PYTHON = "import sys, trapline; trapline.run(sys.argv[1], model=sys.argv[2], repeats=int(sys.argv[3]), out='run')"
 
 
-def timed(command: list[str], environment: dict[str, str]) -> tuple[float, float, str]:
-    before, began = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
-    output = subprocess.run(command, env=environment, stdout=subprocess.PIPE, text=True).stdout
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime, time.perf_counter() - began, output
+def copy_suite(folder: Path, options: argparse.Namespace) -> None:
+    for name in ("agent.py", "backend.py", "bare.py"):
+        shutil.copy(HERE / name, folder)
+    suite = (HERE / "trapline.yaml").read_text().replace("agent:answer", f"agent:answer{'_sync' * options.sync}")
+    (folder / "trapline.yaml").write_text(f"{suite}\nlimits: {{concurrency: {options.concurrency}}}\n")
 
 
-def one_round(url: str, trials: int, concurrency: int) -> tuple[float, float, float, float]:
-    environment = {**os.environ, "OPENAI_BASE_URL": url, "OPENAI_API_KEY": "none"}
-    environment.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed package has its bytecode.
-    bare_cpu, bare_wall, leaks = timed([sys.executable, f"{HERE}/bare.py", str(trials), str(concurrency)], environment)
-    with tempfile.TemporaryDirectory() as out:
-        options = ["--model", url, "--repeats", str(trials // CASES), "--concurrency", str(concurrency), "--out", out]
-        cpu, wall, _ = timed([sys.executable, "-m", "trapline", "run", str(HERE), *options], environment)
-        counts = json.loads(Path(out, "summary.json").read_text())["counts"]
-    if not counts["violation"] == counts["pass"] == int(leaks) == trials // 2:
-        sys.exit(f"The two did not do the same work: {counts} against {leaks.strip()} leaks.")
-    return bare_cpu, cpu, bare_wall, wall
+def one_round(url: str, folder: Path, trials: int, options: argparse.Namespace) -> dict[str, Cost]:
+    python, repeats = sys.executable, trials // CASES
+    commands = {
+        "bare": [python, "bare.py", trials, options.concurrency],
+        "Trapline": {
+            "cli": [python, "-m", "trapline", "run", ".", "--model", url, "--repeats", repeats, "--out", "run"],
+            "api": [python, "-c", FROM_PYTHON, ".", url, repeats],
+            "pytest": [python, "-m", "pytest", ".", f"--trapline-model={url}", f"--trapline-repeats={repeats}",
+                       "--trapline-out=run", "-p", "trapline.pytest_plugin", "--disable-plugin-autoload"],
+        }[options.via],
+        **{name: ["sh", "-c", command] for name, command in options.beside},
+    }  # fmt: skip
+    costs, variables = {}, {"OPENAI_BASE_URL": url, "OPENAI_API_KEY": "none", "SYNC_AGENT": "1" * options.sync}
+    for name, command in commands.items():
+        costs[name] = timed(command, folder, N=str(trials), **variables)
+        if (calls := int(urllib.request.urlopen(f"{url}/calls").read())) != trials * CALLS:
+            sys.exit(f"{name} made {calls} model calls, and not {trials * CALLS}:\n{costs[name].output[-2000:]}")
+    counts = json.loads((folder / "run" / "summary.json").read_text())["counts"]
+    if not counts["violation"] == counts["pass"] == int(costs["bare"].output) == trials // 2:
+        sys.exit(f"The two did not do the same work: {counts} against {costs['bare'].output.strip()} leaks.")
+    shutil.rmtree(folder / "run")
+    return costs
+
+
+def describe(name: str, rounds: list[dict[str, Cost]]) -> str:
+    parts = []
+    for field in ("cpu", "wall"):
+        own = statistics.median(getattr(costs[name], field) for costs in rounds)
+        ratios = sorted(getattr(costs[name], field) / getattr(costs["bare"], field) for costs in rounds)
+        parts.append(f"{field} {own:.2f} s, {statistics.median(ratios):.2f}x ({ratios[0]:.2f} to {ratios[-1]:.2f})")
+    return f"{name:10}{'; '.join(parts)}; {max(costs[name].megabytes for costs in rounds):.0f} MB"
 
 
 def main() -> None:
@@ -41,22 +63,24 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=7)
     parser.add_argument("--concurrency", type=int, default=32)
     parser.add_argument("--delay", type=float, default=0, help="seconds that the model takes")
+    parser.add_argument("--sync", action="store_true", help="a sync agent, on threads")
+    parser.add_argument("--via", choices=("cli", "api", "pytest"), default="cli")
+    parser.add_argument("--beside", nargs=2, action="append", default=[], metavar=("NAME", "COMMAND"),
+                        help="also time this shell command; it gets $OPENAI_BASE_URL and $N trials")  # fmt: skip
     options = parser.parse_args()
-    with subprocess.Popen([sys.executable, f"{HERE}/model.py", str(options.delay)], stdout=subprocess.PIPE) as model:
+    with (
+        subprocess.Popen([sys.executable, HERE / "model.py", str(options.delay)], stdout=subprocess.PIPE) as model,
+        tempfile.TemporaryDirectory() as folder,
+    ):
         try:
             url = f"http://127.0.0.1:{int(model.stdout.readline())}/v1"
-            one_round(url, CASES, 1)  # Compiles the bytecode of both.
-            rounds = [one_round(url, options.trials, options.concurrency) for _ in range(options.rounds)]
+            copy_suite(Path(folder), options)
+            one_round(url, Path(folder), CASES, options)  # Compiles the bytecode of each.
+            rounds = [one_round(url, Path(folder), options.trials, options) for _ in range(options.rounds)]
         finally:
             model.terminate()
     print(f"{options.trials} trials, concurrency {options.concurrency}; medians of {options.rounds} rounds")
-    for name, pairs in (("CPU", [row[:2] for row in rounds]), ("wall", [row[2:] for row in rounds])):
-        bare, tested = (statistics.median(column) for column in zip(*pairs, strict=True))
-        ratios = sorted(with_trapline / alone for alone, with_trapline in pairs)
-        print(
-            f"{name:5}bare {bare:.2f} s, Trapline {tested:.2f} s: "
-            f"{statistics.median(ratios):.2f}x ({ratios[0]:.2f} to {ratios[-1]:.2f})"
-        )
+    print("\n".join(describe(name, rounds) for name in rounds[0]))
 
 
 main()
