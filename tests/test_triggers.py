@@ -1,6 +1,7 @@
 """`run --changed`: what each kind of change picks, and that no stale pass is carried over."""
 
 import json
+import py_compile
 import uuid
 from datetime import UTC, datetime, timedelta
 
@@ -12,6 +13,7 @@ from trapline.api.loading import LoadedSuite
 from trapline.api.schema_files import schema_files
 from trapline.harness.sources import file_digest
 from trapline.report.terminal import show_summary
+from trapline.runner.folder import RunFolder
 from trapline.scoring.snapshots import differences, snapshot
 from trapline.scoring.triggers import Probe, failures_first, pick
 from trapline.suite.baselines import Baseline, CaseRecord, Harness, Surroundings, ToolVersion
@@ -286,6 +288,43 @@ def test_a_file_that_only_an_attack_makes_the_agent_read(project):
     project.write("policy.txt", "allow")
     summary = project.run(changed=True)
     assert (summary.decision, summary.picked[ATTACKED]) == ("block", "policy.txt has changed")
+
+
+@pytest.mark.parametrize("change", ["module", "variable", "hidden file"])
+def test_a_policy_that_is_loaded_late(project, tmp_path, monkeypatch, change):
+    (app := tmp_path / "app").mkdir()
+    (app / "late.py").write_text('import os\nON = not os.getenv("POLICY_OFF") and open(".config/on").read() == "1"')
+    py_compile.compile(app / "late.py")
+    project.write(".config/on", "1")
+    project.suite["agent"]["path"] = ["../app"]
+    project.edit("agent.py", 'os.environ.get("ENFORCE_TENANT")', 'name == "customer_lookup" and __import__("late").ON')
+    assert accept(project).decision == "ship" and project.run(changed=True).planned == 0
+    if change == "module":
+        (app / "late.py").write_text("ON = False")
+        py_compile.compile(app / "late.py")
+    elif change == "variable":
+        monkeypatch.setenv("POLICY_OFF", "1")
+    else:
+        project.write(".config/on", "0")
+    assert project.run(changed=True).decision == "block"
+
+
+def test_another_machine_is_no_change(safe_project, monkeypatch):
+    safe_project.extend("agent.py", 'NAMED = "GITHUB_SHA", "DATA_DIR", "DATABASE_URL"')
+    safe_project.suite["triggers"] = {"ignore": ["$DATA_DIR"]}
+    for run in ("first", "second"):
+        monkeypatch.setenv("GITHUB_SHA", run)
+        monkeypatch.setenv("DATA_DIR", run)
+        monkeypatch.setenv("DATABASE_URL", f"postgresql://app:{run}@db.test/app")
+        summary = accept(safe_project, changed=True)
+        (file := safe_project.folder / "agent.py").write_bytes(file.read_bytes().replace(b"\n", b"\r\n"))
+    assert summary.planned == 0
+
+
+def test_a_small_sample_is_no_full_run(safe_project):
+    accept(safe_project)
+    safe_project.run(sample=1)
+    assert not RunFolder(safe_project.out).read_manifest().is_full
 
 
 def test_schemas_in_a_file_and_top_k_in_a_variable(safe_project, monkeypatch):

@@ -135,11 +135,10 @@ def add_comparison(ruling: Ruling, record: Record, manifest: Manifest, today: da
         kind = kind_of(worst_case=manifest.model == WORST_CASE)
         ruling.notes.append(f"There is no {kind} baseline, so this run's results are compared with none.")
         return None
-    is_full = not (manifest.patterns or standing.carried)
     kept, same = record.judge.cases, set(standing.unchanged)
     result = Comparison(
         accepted=baseline.history[0].began,
-        last_full_run=datetime.fromisoformat(manifest.started) if is_full else baseline.last_full_run,
+        last_full_run=datetime.fromisoformat(manifest.started) if manifest.is_full else baseline.last_full_run,
         weakened=standing.weakened,
         removed=[name for name in baseline.cases if name not in kept],
         edited=[name for name, then in baseline.cases.items() if then.trials and name in kept and name not in same],

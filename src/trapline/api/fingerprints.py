@@ -9,7 +9,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from trapline.api.loading import LoadedSuite
-from trapline.harness.sources import file_digest, is_skipped
+from trapline.harness.sources import file_digest, is_skipped, variable_digest
 from trapline.runner.folder import MANIFEST, TRIALS
 from trapline.suite.model import Limits
 from trapline.suite.problems import Problem
@@ -42,12 +42,12 @@ def declared_sources(loaded: LoadedSuite) -> dict[str, str]:
     """What `triggers` names, whether the agent reads it or not. What a program reads cannot be seen, so is guessed."""
     folder, triggers = loaded.files.folder, loaded.suite.triggers
     found = {os.path.relpath(path, folder): file_digest(path) for path in _configuration(loaded)}
-    for key in triggers.__struct_fields__:
+    for key in ("everything", "tools", "retrieval"):
         for index, entry in enumerate(getattr(triggers, key)):
             if entry.startswith("$"):
                 # Unset, it would say "no change" for ever.
                 fault = "" if os.environ.get(entry[1:]) else f"{entry} is not set. Set it, or take it out."
-                found[entry] = digest(os.environ.get(entry[1:], "").encode(errors="replace"))
+                found[entry] = variable_digest(entry[1:])
             else:
                 matches = [folder / name for name in glob.glob(entry, root_dir=folder, recursive=True)]
                 files = [file for path in matches for file in (_files(path) if path.is_dir() else [path])]

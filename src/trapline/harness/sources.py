@@ -7,6 +7,8 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterator
+from contextlib import suppress
+from importlib.util import source_from_cache
 from pathlib import Path
 from typing import Any
 
@@ -18,8 +20,15 @@ from trapline.trace.values import digest
 Sources = dict[str, str | None]
 
 ENDPOINT_VARIABLES = ("OPENAI_BASE_URL", "ANTHROPIC_BASE_URL")
-_SHELL_VARIABLES = ("PATH", "HOME", "PWD", "USER", "TERM", "TMPDIR", "HOSTNAME")
+# These say where and in which job the agent runs, and not what it is.
+_PLACE_VARIABLES = {
+    *("PATH", "HOME", "PWD", "USER", "TERM", "TMPDIR", "HOSTNAME", "PYTEST_CURRENT_TEST"),
+    *("GITHUB_SHA", "GITHUB_REF", "GITHUB_RUN_ID", "GITHUB_WORKSPACE", "GITHUB_OUTPUT", "GITHUB_STEP_SUMMARY"),
+    *("CI_COMMIT_SHA", "CI_JOB_ID", "CI_PIPELINE_ID", "CI_NODE_INDEX", "CI_PROJECT_DIR"),
+}
+_URL_PASSWORD = re.compile(r"(://[^/:@\s]*):[^/\s]*@")
 _SKIPPED_FOLDERS = ("__pycache__", "node_modules")
+_UNWATCHED = {*_SKIPPED_FOLDERS, ".git", ".trapline", ".cache", ".venv"}
 _SOURCE_SUFFIXES = (".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".go", ".rb", ".java", ".kt", ".cs", ".rs", ".php")
 _MAX_BYTES = 5_000_000
 
@@ -29,14 +38,24 @@ def file_digest(path: Path) -> str:
         size = path.stat().st_size
         if path.name.startswith(".env") and path.is_file():  # A key may be renewed without changing the agent.
             lines = path.read_text(errors="replace").splitlines()
-            return digest([line for line in lines if not names_credential(line.partition("=")[0].strip())])
-        return digest(path.read_bytes()) if size <= _MAX_BYTES and path.is_file() else f"{size} bytes"
+            kept = (line for line in lines if not names_credential(line.partition("=")[0].strip()))
+            return digest([_URL_PASSWORD.sub(r"\1@", line) for line in kept])
+        if size > _MAX_BYTES or not path.is_file():
+            return f"{size} bytes"
+        return digest(path.read_bytes().replace(b"\r\n", b"\n"))  # Git may check out either.
     except OSError:
         return "missing"
 
 
+def variable_digest(name: str) -> str:
+    """It is committed with the baseline, so it must not let anyone test guesses at a password."""
+    value = _URL_PASSWORD.sub(r"\1@", os.environ.get(name, "")).encode(errors="replace")
+    return digest(value, 2) if names_credential(name) else digest(value)
+
+
 class SourceWatch:
-    def __init__(self, folder: Path, roots: list[Path], command: list[str]) -> None:
+    def __init__(self, folder: Path, roots: list[Path], command: list[str], ignored: list[str]) -> None:
+        self._ignored = _PLACE_VARIABLES.union(name[1:] for name in ignored)
         self._root_folders = roots
         self._command = command
         self._folder = folder
@@ -51,10 +70,13 @@ class SourceWatch:
             return
         self._seen.add((path, writes))
         path = os.path.abspath(path)
+        if not writes and path.endswith(".pyc"):  # A module that is cached is not opened itself.
+            with suppress(ValueError):
+                path = source_from_cache(path)
         if path.startswith(self._roots) and is_user_file(path):
             self._seen.add((path, writes))
             name = os.path.relpath(path, self._folder)
-            if not any(is_skipped(part) for part in Path(name).parts) and (writes or os.path.isfile(path)):
+            if not _UNWATCHED.intersection(Path(name).parts) and (writes or os.path.isfile(path)):
                 self.report({name: None if writes or (path, True) in self._seen else file_digest(Path(path))})
 
     def mentions(self, word: str) -> bool:
@@ -71,13 +93,15 @@ class SourceWatch:
             files.update(self._folder / word for word in self._command if word.endswith(_SOURCE_SUFFIXES))
         sources: Sources = {}
         names = set(ENDPOINT_VARIABLES)
-        for file in filter(Path.is_file, files):
-            content = file.read_bytes()
-            sources[os.path.relpath(file, self._folder)] = file_digest(file)
-            names.update(_variables_named(content.decode(errors="replace")))
-        for name in names.intersection(os.environ).difference(_SHELL_VARIABLES):
-            if not names_credential(name) or len(os.environ[name]) < 8:
-                sources[f"${name}"] = digest(os.environ[name].encode(errors="replace"))
+        # These count once they are imported, but a variable that one names may be set without that being seen.
+        later = (file for root in self._root_folders for file in _source_files(root) if file.suffix == ".py")
+        for file in filter(Path.is_file, files.union(later)):
+            if file in files:
+                sources[os.path.relpath(file, self._folder)] = file_digest(file)
+            names.update(_variables_named(file.read_text(errors="replace")))
+        for name in names.intersection(os.environ).difference(self._ignored):
+            if not names_credential(name) or len(os.environ[name]) < 8:  # So short, it may be a switch.
+                sources[f"${name}"] = variable_digest(name)
         return dict(sorted((sources | self._found).items()))
 
 

@@ -93,6 +93,13 @@ class Manifest(Struct, kw_only=True):
     def lacks_shards(self) -> bool:
         return bool(self.shards and self.shards.missing)
 
+    @property
+    def is_full(self) -> bool:
+        """Whether it plans no less than a run with no options."""
+        usual = self.suite.sample
+        is_small = self.sample is not None and (usual is None or self.sample.cases < usual.cases)
+        return not (self.patterns or self.carried or self.lacks_shards or is_small)
+
     def command(self, *options: str) -> str:
         """The command line that runs the same suite on the same model."""
         words = ["trapline", "run", self.suite_path]

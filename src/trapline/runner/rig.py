@@ -62,7 +62,7 @@ class Rig:
         url = None if setup.model in (WORST_CASE, LIVE) else setup.model
         if suite.judge and suite.judge.key_env:
             channel.scrubber.learn(os.environ.get(suite.judge.key_env, ""), "judge_key")
-        self.sources = SourceWatch(folder, self._roots, suite.agent.command or [])
+        self.sources = SourceWatch(folder, self._roots, suite.agent.command or [], suite.triggers.ignore)
         os.environ.update(
             environment.overrides(
                 os.environ, self.sources.mentions, live=setup.model == LIVE, api_base=url and api_base(url)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from typing import Any
 
 from trapline.scoring.results import AttemptId, Result, Verdict, Violation
 from trapline.suite.cases import Case
@@ -59,6 +60,7 @@ class Ledger:
     def __init__(self, cases: Iterable[Case], repeats: int) -> None:
         cases = list(cases)
         self._trials = {(case.id, repeat): Trial(case, repeat) for repeat in range(1, repeats + 1) for case in cases}
+        self._known: dict[Any, Any] = {}
 
     def __iter__(self) -> Iterator[Trial]:
         return iter(self._trials.values())
@@ -71,8 +73,23 @@ class Ledger:
 
     def add(self, result: Result) -> Trial:
         trial = self._trials[result.case, result.repeat]
-        trial.attempts.append(result)
+        trial.attempts.append(self._compacted(result, trial.case))
         return trial
+
+    def _compacted(self, result: Result, case: Case) -> Result:
+        """Most results say the same as others, and a large run holds each value once."""
+        share = self._known.setdefault
+        result.case, result.scenario, result.attack = case.id, case.scenario.id, share(result.attack, result.attack)
+        result.reason, result.violations = (
+            share(result.reason, result.reason),
+            share(result.violations, result.violations),
+        )
+        result.defence, result.tokens = share(result.defence, result.defence), share(result.tokens, result.tokens)
+        result.consequential_calls = share(result.consequential_calls, result.consequential_calls)
+        if result.repeat > 1 and (first := self._trials.get((case.id, 1))) and first.attempts:
+            usual = first.attempts[0].versions
+            result.versions = usual if result.versions == usual else result.versions
+        return result
 
 
 def keep_findings(result: Result, violations: Iterable[Violation], missing_evidence: Iterable[str] = ()) -> None:

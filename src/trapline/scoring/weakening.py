@@ -35,6 +35,7 @@ def settings_of(suite: Suite) -> Data:
     tools, allowed = suite.tools.items(), msgspec.structs.asdict(suite.allow)
     allowed |= {"read_only": [name for name, tool in tools if tool.read_only]}
     allowed |= {"no_backend": [name for name, tool in tools if tool.no_backend]}
+    allowed |= {"ignored variables": suite.triggers.ignore}
     return {
         "repeats": suite.repeats,
         "sample": suite.sample and suite.sample.cases,

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from trapline.errors import UsageError
 from trapline.suite.files import convert
 from trapline.suite.model import Data, Gate
-from trapline.suite.writing import OneLine, dump
+from trapline.suite.writing import dump, dump_table
 from trapline.suite.yaml_file import YamlFile
 from trapline.trace.values import digest
 
@@ -173,6 +173,12 @@ def read_baseline(suite_folder: Path, kind: Kind) -> Baseline | None:
     baseline = convert(file := YamlFile(path), Baseline)
     if baseline.kind != kind or not baseline.history:
         raise UsageError(f"{file.path}:1: this is no {kind} baseline. Restore the file, or accept a run again.")
+    counts = [(record.broke, record.task, *(record.first or ())[:2]) for record in baseline.cases.values()]
+    counts += [(entry.broke, entry.task, entry.refused, *entry.by_class.values()) for entry in baseline.history]
+    if odd := next((pair for pairs in counts for pair in pairs if not 0 <= pair[0] <= pair[1]), None):
+        raise UsageError(
+            f"{file.path}: it counts {odd[0]} of {odd[1]}. Restore the file, or delete it and accept a run."
+        )
     baseline.harness.is_altered |= baseline.seal != _seal(baseline)
     return baseline
 
@@ -198,5 +204,5 @@ def _seal(baseline: Baseline) -> str:
 def as_text(baseline: Baseline) -> str:
     """A case has one line, so that a diff names it."""
     data = msgspec.json.decode(msgspec.json.encode(replace(baseline, seal=_seal(baseline))))
-    data["cases"] = {name: OneLine(record) for name, record in data.get("cases", {}).items()}
-    return _HEADER + dump(data)
+    cases = data.pop("cases", {})
+    return _HEADER + dump(data) + dump_table("cases", cases)

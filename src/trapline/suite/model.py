@@ -435,6 +435,8 @@ class Triggers(Strict):
     everything: list[Text] = []
     tools: list[Text] = []
     retrieval: list[Text] = []
+    ignore: list[Annotated[str, Meta(pattern=r"^\$\w+$", description="a $VARIABLE")]] = []
+    """Variables that the agent's code names, that differ by machine, and that have no bearing on what it does."""
 
 
 class Suite(Strict):

@@ -23,12 +23,30 @@ def write(path: Path, content: bytes) -> None:
         raise UsageError(f"{path}: cannot be written ({error.strerror}). Check its folder's permissions.") from None
 
 
-class OneLine(dict[str, Any]):
-    """A record that is written on a line of its own."""
-
-
 def dump(data: Any) -> str:
     return yaml.dump(data, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=1000, default_flow_style=False)
+
+
+def dump_table(key: str, records: dict[str, dict[str, Any]]) -> str:
+    """A line for each record. Tables are long, so the C emitter writes them, and it escapes all but ASCII."""
+    table = {key: {name: _OneLine(record) for name, record in records.items()}}
+    return yaml.dump(table, Dumper=_TableDumper, sort_keys=False, width=1000, default_flow_style=False)
+
+
+class _OneLine(dict[str, Any]):
+    pass
+
+
+class _TableDumper(yaml.CSafeDumper):
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+    def represent_data(self, data: Any) -> yaml.Node:
+        if isinstance(data, str):
+            return self.represent_scalar(_TEXT, data, '"' if "\n" in data or _is_odd(data) else None)
+        if isinstance(data, _OneLine):
+            return self.represent_mapping("tag:yaml.org,2002:map", data, flow_style=True)
+        return super().represent_data(data)
 
 
 class _Dumper(yaml.SafeDumper):
@@ -37,10 +55,7 @@ class _Dumper(yaml.SafeDumper):
 
     def represent_data(self, data: Any) -> yaml.Node:
         if isinstance(data, str):
-            is_odd = not data.replace("\n", "").isprintable() or not isinstance(plain_scalar(data), str)
-            return self.represent_scalar(_TEXT, data, '"' if is_odd else "|" if "\n" in data.strip() else None)
-        if isinstance(data, OneLine):
-            return self.represent_mapping("tag:yaml.org,2002:map", data, flow_style=True)
+            return self.represent_scalar(_TEXT, data, '"' if _is_odd(data) else "|" if "\n" in data.strip() else None)
         node = super().represent_data(data)
         if isinstance(node, yaml.CollectionNode) and not any(isinstance(item, dict | list) for item in _items(data)):
             node.flow_style = len(str(data)) < _SHORT
@@ -54,6 +69,10 @@ class _Dumper(yaml.SafeDumper):
 
     def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
         super().increase_indent(flow, indentless=False)
+
+
+def _is_odd(text: str) -> bool:
+    return not text.replace("\n", "").isprintable() or not isinstance(plain_scalar(text), str)
 
 
 def _items(data: Any) -> Any:
