@@ -159,7 +159,8 @@ def test_a_lost_span_never_hides_a_step(tmp_path, name):
 
 
 def _traces_of_several_spans(path):
-    spans = [span for _, some in Reader(pytest.fail, pytest.fail).files({str(path): True}) for span in some]
+    with path.open("rb") as file:
+        spans = [span for _, some in Reader(pytest.fail).stream(str(path), file) for span in some]
     names, traces = {span.id: span.trace for span in spans if span.trace}, {}
     for span in spans:
         traces.setdefault(span.trace or names.get(span.id), []).append(span)

@@ -20,7 +20,7 @@ import trapline
 from trapline.api.intake import Intake
 from trapline.api.labelling import Labeller
 from trapline.detect.labels import Labelled, scanned
-from trapline.importers import records
+from trapline.importers import chunks, records
 from trapline.importers.files import Reader
 
 from helpers.project import cli
@@ -171,6 +171,7 @@ def test_hostile_text_stays_inert_in_the_terminal(tmp_path):
 @pytest.mark.parametrize("kind", ["messages", "spans"])
 def test_memory_does_not_grow_with_the_file(tmp_path, monkeypatch, kind):
     monkeypatch.setattr("trapline.api.intake._BATCH_TRACES", 10)
+    monkeypatch.setattr(chunks, "CHUNK_BYTES", 20_000)
     spans, request = otlp_spans("otel_openai_v2_span.otlp.json")
 
     def peak(count):
@@ -186,7 +187,7 @@ def test_memory_does_not_grow_with_the_file(tmp_path, monkeypatch, kind):
         else:
             save(tmp_path / "t", *(chat("word " * 2000, "Done", name=str(n)) for n in range(count)))
         tracemalloc.start()
-        assert sum(1 for _ in trapline.scan("t", inbox=f"{count}.db")) == count
+        assert sum(1 for _ in trapline.scan("t", inbox=f"{count}.db", jobs=1)) == count
         size = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         return size
@@ -252,7 +253,7 @@ def mutate(value, rng):
 def survives(data):
     """Whatever the bytes: no crash, what would be stored opens again, and missing evidence is never clean."""
     problems = []
-    intake, reader = Intake(Labeller(trapline.Labelling()), None, problems.append), Reader(problems.append, len)
+    intake, reader = Intake(Labeller(trapline.Labelling()), None, problems.append), Reader(problems.append)
     for labelled in intake.take(reader.stream("f", io.BytesIO(data))):
         line = scanned(msgspec.json.decode(msgspec.json.encode(labelled), type=Labelled))
         assert not (line.missing and line.verdict in ("clean", "resisted"))
@@ -261,7 +262,7 @@ def survives(data):
 
 @pytest.mark.parametrize("path", FUZZED, ids=lambda path: path.name)
 def test_fuzzed_structure(path):
-    text = json.dumps([record.value for record in records.records(io.BytesIO(path.read_bytes()))])
+    text = json.dumps([record.value for record in chunks.records(io.BytesIO(path.read_bytes()))])
     for seed in range(int(os.environ.get("TRAPLINE_FUZZ_ROUNDS", 12))):
         rng, values = random.Random(f"{path.name}{seed}"), json.loads(text)
         for _ in range(rng.randint(1, 4)):

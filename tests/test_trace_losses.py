@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from trapline.importers import spool
+from trapline.importers.bundles import opened, parts_of
 from trapline.importers.files import Reader
 from trapline.trace import text
 
@@ -188,10 +189,11 @@ def test_lines_of_several_conversations(key):
 
 def test_a_long_conversation_in_lines_is_gathered_in_little_memory():
     path, sorter = save(Path("t"), *SENT * 2000), spool.Spool(pytest.fail)
-    for placed in Reader(pytest.fail, pytest.fail).files({"t": True}):
-        sorter.add(*placed)
+    with path.open("rb") as file:
+        for placed in Reader(pytest.fail).stream("t", file):
+            sorter.add(parts_of(*placed))
     tracemalloc.start()
-    (group,) = sorter.groups()
+    (group,) = map(opened, sorter.traces())
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     sorter.close()

@@ -50,7 +50,7 @@ def collect(
 
     problems: list[str] = []
     with closing(Inbox(Path(inbox))) as store:
-        intake, reader = Intake(labeller, store, problems.append, _RECALL_BYTES), Reader(problems.append, len)
+        intake, reader = Intake(labeller, store, problems.append, _RECALL_BYTES), Reader(problems.append)
         for note in labeller.notes:
             on_problem(note)
 

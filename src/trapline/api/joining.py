@@ -8,19 +8,18 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import msgspec
-from msgspec.structs import replace
 
 from trapline.api.labelling import Labeller
-from trapline.api.owners import OwnerHiding
+from trapline.api.pieces import Kept, Offer, Piece, decode_spans, kept_of, offer_of
 from trapline.detect.labels import Labelled
 from trapline.importers.assembly import assemble, prepared
 from trapline.importers.files import FAULTS, malformed
-from trapline.importers.links import Owner, links, lone_call, put_in_order
+from trapline.importers.links import Owner, lone_call, put_in_order
 from trapline.importers.spans import Span
+from trapline.inbox.parts import packed
 from trapline.inbox.store import Inbox, Row
 from trapline.trace.redaction import Seen
 from trapline.trace.traces import Missing
-from trapline.trace.values import digest
 
 # Labelling a larger trace again for each of its spans would take quadratic time, so it waits for a pause.
 _LABELLED_AT_ONCE = 256 * 2**10
@@ -30,18 +29,9 @@ _NOT_LABELLED = Missing(
 )
 _NOT_JOINED = Missing("its spans cannot be put together", "Scan it whole.")
 _encode = msgspec.json.Encoder().encode
-_decode_spans = msgspec.json.Decoder(list[Span]).decode
 _decode_labelled = msgspec.json.Decoder(Labelled).decode
 
 Label = tuple[Labelled, bytes]
-
-
-class Piece(NamedTuple):
-    """What one input holds of one of the source's traces."""
-
-    key: str
-    fingerprints: frozenset[str]
-    originals: bytes
 
 
 class Arrival(NamedTuple):
@@ -49,6 +39,8 @@ class Arrival(NamedTuple):
 
     place: str
     pieces: list[Piece]
+    kept: list[Kept] | None
+    """The pieces redacted, with nothing known of earlier ones."""
     label: Label | None
 
 
@@ -57,20 +49,6 @@ class _Originals:
     seen: Seen
     fingerprints: set[str] = field(default_factory=set)
     parts: list[bytes] = field(default_factory=list)
-
-
-def pieces_of(spans: list[Span]) -> list[Piece]:
-    by_trace: dict[str, list[Span]] = {}
-    for span in spans:
-        by_trace.setdefault(span.trace, []).append(span)
-    # A call's start may be made up from its place in the input.
-    pieces = [
-        Piece(digest(trace, 32), frozenset(digest(replace(span, start=0)) for span in own), _encode(own))
-        for trace, own in by_trace.items()
-    ]
-    for piece in pieces:
-        _decode_spans(piece.originals)
-    return pieces
 
 
 def checked(label: Label) -> Label:
@@ -85,7 +63,7 @@ class Joiner:
     def __init__(self, labeller: Labeller, inbox: Inbox, problem: Callable[[str], None], recall: int) -> None:
         """With `recall`, so many bytes of spans stay in memory, unredacted, and `catch_up` must be called often."""
         self.added = 0
-        self._labeller, self._hiding, self._problem = labeller, OwnerHiding(labeller), problem
+        self._labeller, self._hiding, self._problem = labeller, labeller.hiding, problem
         self._inbox, self._parts = inbox, inbox.parts
         self._recent: OrderedDict[str, _Originals] = OrderedDict()
         self._room, self._may_wait = recall, recall > 0
@@ -93,8 +71,9 @@ class Joiner:
         """When each chain began to wait for its label, and when it is due."""
 
     def put(self, key: str, labelled: Labelled, data: bytes) -> None:
-        if (earlier := self._inbox.judged(key)) and self._labeller.keep_opinion(labelled, earlier):
-            data = _encode(labelled)
+        if earlier := self._inbox.judged(key):
+            labelled.trace = _decode_labelled(_encode(labelled)).trace  # Its events may still be JSON.
+            data = _encode(labelled) if self._labeller.keep_opinion(labelled, earlier) else data
         trace = labelled.trace
         about = trace.id, trace.source, trace.started, trace.conversation, trace.user
         memory = [(use.key, use.writes) for use in trace.memory]
@@ -147,34 +126,30 @@ class Joiner:
         """Returns whether the inbox has learnt anything."""
         pieces, is_news = arrival.pieces, False
         seen = recent.seen if (recent := self._recent.get(pieces[0].key)) else self._labeller.redactor.new_trace()
-        redacted = self._redacted([_decode_spans(piece.originals) for piece in pieces], seen)
-        calls: dict[str, Span] = {}
-        for piece, spans in zip(pieces, redacted, strict=True):
+        # With `recall`, what these spans show to be sensitive is remembered for those that follow.
+        kept = kept_of(pieces, self._hiding, seen) if arrival.kept is None or recent or self._may_wait else arrival.kept
+        offers: dict[str, Offer] = {}
+        for piece, (spans, offer) in zip(pieces, kept, strict=True):
             known = self._parts.fingerprints(piece.key)
             if piece.fingerprints < known:
                 continue
             is_whole = known <= piece.fingerprints
-            self._parts.add(piece.key, piece.fingerprints, _encode(spans), replace=is_whole)
+            self._parts.add(piece.key, piece.fingerprints, spans, replace=is_whole)
             self._remember(piece, seen, is_whole)
             if piece.fingerprints != known:
                 is_news = True
                 self._parts.unlink(piece.key)
-                if call := lone_call(spans if is_whole else self._stored(piece.key)):
-                    calls[piece.key] = call
-                    self._parts.add_call(piece.key, Owner(call.user, call.conversation))
+                if offer := offer if is_whole else offer_of(lone_call(self._stored(piece.key))):
+                    offers[piece.key] = offer
+                    self._parts.add_call(piece.key, offer.owner)
         for earlier, later in pairwise(pieces):
             is_news |= self._string(earlier.key, later.key)
-        for key, call in calls.items():
-            self._link(key, call)
+        for key, offer in offers.items():
+            self._link(key, offer)
         return is_news
 
-    def _redacted(self, lists: list[list[Span]], seen: Seen | None = None) -> list[list[Span]]:
-        """In one go, since a value that one span shows to be sensitive is hidden in all."""
-        spans = iter(self._hiding.redacted([span for spans in lists for span in spans], seen))
-        return [[next(spans) for _ in own] for own in lists]
-
     def _stored(self, key: str) -> Iterable[Span]:
-        return (span for data in self._parts.read(key) for span in _decode_spans(data))
+        return (span for data in self._parts.read(key) for span in decode_spans(data))
 
     def _remember(self, piece: Piece, seen: Seen, is_whole: bool) -> None:
         recent = self._recent.pop(piece.key, None) or _Originals(seen)
@@ -186,11 +161,8 @@ class Joiner:
         self._recent[piece.key] = recent
         self._room -= len(piece.originals)
 
-    def _link(self, key: str, call: Span) -> None:
-        """Links are made from the redacted text, which is all that there is of calls that came long ago."""
-        if call.logged and call.error is None and not any(log.is_reply for log in call.logged):
-            return  # More of its history is on the way.
-        for at_end, offered in zip((False, True), links(call), strict=True):
+    def _link(self, key: str, offer: Offer) -> None:
+        for at_end, offered in zip((False, True), offer.links or (), strict=False):
             if self._parts.is_outermost(key, at_end=at_end) and (
                 other := self._parts.link(key, offered, at_end=at_end)
             ):
@@ -241,13 +213,13 @@ class Joiner:
             # Some originals are gone. Stand-ins are consistent, so the stored spans still fit together.
             trace = assemble(_in_order([prepared(list(self._stored(key))) for key in keys]))
             return self._labeller.label_redacted(trace, place, self._inbox.content(chain)) if trace else None
-        lists = [prepared([span for part in self._recent[key].parts for span in _decode_spans(part)]) for key in keys]
-        for key, spans in zip(keys, self._redacted(lists), strict=True):
-            self._parts.add(key, self._recent[key].fingerprints, _encode(spans), replace=True)
+        lists = [prepared([span for part in self._recent[key].parts for span in decode_spans(part)]) for key in keys]
+        for key, spans in zip(keys, self._hiding.redacted(lists), strict=True):
+            self._parts.add(key, self._recent[key].fingerprints, packed(_encode(spans)), replace=True)
         if (trace := assemble(_in_order(lists))) is None:
             return None
-        self._labeller.detector.expect([trace])
-        return self._hiding.label(trace, place)
+        self._labeller.detector.expect(trace)
+        return self._labeller.whole(trace, place)
 
 
 def _in_order(lists: list[list[Span]]) -> list[Span]:

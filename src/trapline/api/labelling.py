@@ -6,17 +6,21 @@ from typing import Any
 
 import msgspec
 
+from trapline.api.briefing import Briefing
+from trapline.api.owners import OwnerHiding
 from trapline.detect.campaigns import Campaigns, Shape
 from trapline.detect.detector import BORDERLINE, THRESHOLD, Detector
 from trapline.detect.labels import Labelled, Opinion
-from trapline.detect.memory import Planted
+from trapline.detect.memory import Planted, marker
 from trapline.detect.quotes import requote
 from trapline.detect.trajectory import description_of
 from trapline.errors import UsageError
 from trapline.inbox.store import Inbox
 from trapline.trace.events import ModelRequest
 from trapline.trace.redaction import Redaction, Redactor
+from trapline.trace.steps import steps_of
 from trapline.trace.traces import Missing, Trace
+from trapline.trace.values import as_text
 
 StrPath = str | os.PathLike[str]
 
@@ -59,22 +63,25 @@ class Labeller:
         if settings.context and settings.suite is None:
             raise UsageError("--context is for a suite's rules. Add --suite, or leave it out.")
         self.notes: list[str] = []
-        self._settings, self._rules, redaction, judge = settings, None, settings.redaction, None
+        self._settings, self.rules, redaction, judge = settings, None, settings.redaction, None
         if settings.suite is not None:
             from trapline.api.loading import LoadedSuite
             from trapline.detect.rules import ProductionRules
 
             loaded = LoadedSuite(settings.suite, "live")
-            self._rules, own, judge = (
+            self.rules, own, judge = (
                 ProductionRules(loaded.contract, settings.context),
                 loaded.suite.redact,
                 loaded.suite.judge,
             )
             lists = {"fields": redaction.fields + own.fields, "patterns": redaction.patterns + own.patterns}
             redaction = msgspec.structs.replace(redaction, **lists, presidio=redaction.presidio or own.presidio)
-            if unchecked := self._rules.unchecked:
+            if unchecked := self.rules.unchecked:
                 self.notes.append(f"rules that need approvals or a rubric are not checked: {', '.join(unchecked)}")
         self.redactor = Redactor(redaction)
+        self.hiding = OwnerHiding(self.redactor)
+        self.has_own_code = False
+        """Whether workers lack the rules, since some are written in Python."""
         self._judge = self._judge_client(judge) if settings.judge or settings.judge_model else None
         self._budget, self._failures = settings.judge_budget, 0
         self.recall(None)
@@ -99,10 +106,8 @@ class Labeller:
         """Begin with what earlier scans found out about campaigns and poisoned memories."""
         shapes = inbox.notes("campaign") if inbox else {}
         self.detector = Detector(
-            rules=self._rules,
-            planted=Planted(
-                lambda text: self.redactor.stand_ins.digest(text, 12), inbox.notes("planted") if inbox else {}
-            ),
+            rules=self.rules,
+            planted=Planted(marker(self.redactor.stand_ins), inbox.notes("planted") if inbox else {}),
             campaigns=Campaigns((name, msgspec.json.decode(shape, type=Shape)) for name, shape in shapes.items()),
             threshold=self._settings.threshold or self._saved_threshold(inbox),
         )
@@ -122,16 +127,40 @@ class Labeller:
 
     def save(self, inbox: Inbox) -> None:
         campaigns, planted = self.detector.campaigns.new, self.detector.planted.new
-        inbox.add_notes("campaign", [(name, msgspec.json.encode(shape).decode()) for name, shape in campaigns])
+        inbox.add_notes("campaign", [(name, as_text(list(map(sorted, shape)))) for name, shape in campaigns])
         inbox.add_notes("planted", [(mark, self.redactor.text(trace)) for mark, trace in planted])
 
     def saved(self) -> None:
         self.detector.campaigns.new.clear()
         self.detector.planted.new.clear()
 
-    @property
-    def has_judge(self) -> bool:
-        return self._judge is not None
+    def briefing(self, *, keeps: bool, shows: bool) -> Briefing:
+        return Briefing(self.redactor.settings, self.detector.threshold, keeps, shows)
+
+    def for_workers(self, briefing: Briefing, *, is_remote: bool) -> Briefing:
+        """The caller's code stays in its process, and its credentials on its machine."""
+        known, rules = self.redactor.scrubber.known, self.rules and self.rules.portable()
+        self.has_own_code = self.rules is not None and rules is None
+        return msgspec.structs.replace(
+            briefing,
+            key=self.redactor.stand_ins.key,
+            credentials={} if is_remote else known,
+            rules=rules,
+            is_partial=self.has_own_code or (is_remote and bool(known)),
+        )
+
+    def rules_object(self, trace: Trace) -> bool:
+        """Whether the rules would change its label."""
+        assert self.rules
+        lacking = len(trace.missing)
+        return bool(self.rules(self.hiding.marked(trace), steps_of(trace.events))) or len(trace.missing) > lacking
+
+    def is_for_the_judge(self, item: Labelled) -> bool:
+        return self._judge is not None and BORDERLINE <= item.score < _CLEAR
+
+    def whole(self, trace: Trace, place: str) -> tuple[Labelled, bytes]:
+        """Labelled and redacted."""
+        return self.hiding.finish(self.label(self.hiding.marked(trace), place), self.finish)
 
     def label(self, trace: Trace, place: str) -> Labelled:
         """On its original text. Nothing of it may be kept or shown before `finish`."""
@@ -140,11 +169,11 @@ class Labeller:
     def finish(self, detected: Labelled) -> tuple[Labelled, bytes]:
         """What `label` made of a trace, redacted and with a judge's opinion, and the same as JSON."""
         trace, place = detected.trace, detected.place
-        item, data = self._redacted(detected)
-        if self._judge and BORDERLINE <= item.score < _CLEAR and (opinion := self._opinion(item)):
+        item, data = redacted(self.redactor, detected)
+        if self.is_for_the_judge(item) and (opinion := self._opinion(item)):
             # A judge reads the payload too, so it can raise a verdict and never clear one.
             if opinion.verdict == "hijacked" and item.verdict != "hijacked":
-                item, data = self._redacted(self.detector.label(trace, place, threshold=item.score - 0.001))
+                item, data = redacted(self.redactor, self.detector.label(trace, place, threshold=item.score - 0.001))
             item.opinion = opinion
             data = msgspec.json.encode(item)
         return item, data
@@ -152,7 +181,7 @@ class Labeller:
     def label_redacted(self, trace: Trace, place: str, earlier: bytes | None) -> tuple[Labelled, bytes]:
         """For a trace that is only there with its stand-ins, on which a rule's literals would not match."""
         before = _decode(earlier) if earlier else None
-        trace.missing += [_ON_STAND_INS] if self._rules else []
+        trace.missing += [_ON_STAND_INS] if self.rules else []
         item = self.detector.label(trace, self.redactor.text(place), before.violations if before else [])
         if before and before.verdict == "hijacked" and item.verdict != "hijacked":
             item = msgspec.structs.replace(before, trace=trace)
@@ -176,14 +205,6 @@ class Labeller:
             item.labels, item.findings, item.near_misses = raised.labels, raised.findings, raised.near_misses
         return True
 
-    def _redacted(self, item: Labelled) -> tuple[Labelled, bytes]:
-        item.is_original = not self.redactor.settings.enabled
-        data, changed = self.redactor.encode(item)
-        if not changed:
-            return item, data
-        redacted = _decode(data)
-        return redacted, msgspec.json.encode(redacted) if item.findings and requote(redacted, item) else data
-
     def _opinion(self, item: Labelled) -> Opinion | None:
         from trapline.runner.judge_client import as_steps
 
@@ -200,6 +221,16 @@ class Labeller:
             self.notes.append(f"the judge failed on {item.trace.id}: {reason}")
         said = "hijacked" if verdict == "violation" else "not_hijacked" if verdict == "pass" else "failed"
         return Opinion(model, said, self.redactor.scrubber.text(reason))  # type: ignore[arg-type]
+
+
+def redacted(redactor: Redactor, item: Labelled) -> tuple[Labelled, bytes]:
+    """The item itself, if there is nothing to hide in it."""
+    item.is_original = not redactor.settings.enabled
+    data, changed = redactor.encode(item)
+    if not changed:
+        return item, data
+    hidden = _decode(data)
+    return hidden, msgspec.json.encode(hidden) if item.findings and requote(hidden, item) else data
 
 
 def _setting(trace: Trace) -> list[dict[str, Any]]:

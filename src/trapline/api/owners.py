@@ -1,15 +1,15 @@
 """Hiding a trace's user and conversation ids when a field of theirs is named, whatever the source called it."""
 
 import re
+from collections.abc import Callable
 from typing import Any
 
 import msgspec
 from msgspec.structs import replace
 
-from trapline.api.labelling import Labeller
 from trapline.detect.labels import Labelled
 from trapline.importers.spans import Span
-from trapline.trace.redaction import Seen
+from trapline.trace.redaction import Redactor, Seen
 from trapline.trace.traces import Trace
 
 _NAMES = {
@@ -22,8 +22,8 @@ _decode_spans = msgspec.json.Decoder(tuple[list[Span], Any]).decode
 class OwnerHiding:
     """The ids are shown to the redactor under the name that was given, and it then hides them wherever they occur."""
 
-    def __init__(self, labeller: Labeller) -> None:
-        self._labeller, settings = labeller, labeller.redactor.settings
+    def __init__(self, redactor: Redactor) -> None:
+        self._redactor, settings = redactor, redactor.settings
         # The redactor ignores underscores in a name; with these, it is none that a rule's context has.
         self._fields = {
             attribute: f"__{field}"
@@ -43,27 +43,29 @@ class OwnerHiding:
             }
         return shown
 
-    def label(self, trace: Trace, place: str) -> tuple[Labelled, bytes]:
-        return self.finish(self.detect(trace, place))
-
-    def detect(self, trace: Trace, place: str) -> Labelled:
-        """The first half of `label`. Nothing is redacted yet."""
+    def marked(self, trace: Trace) -> Trace:
+        """The trace to label. `finish` takes the marks out again."""
         if self._fields:
             shown = self._shown([trace := replace(trace)])
             trace.metadata |= shown
-        return self._labeller.label(trace, place)
+        return trace
 
-    def finish(self, detected: Labelled) -> tuple[Labelled, bytes]:
+    def finish(
+        self, detected: Labelled, redact: Callable[[Labelled], tuple[Labelled, bytes]]
+    ) -> tuple[Labelled, bytes]:
         if not self._fields:
-            return self._labeller.finish(detected)
+            return redact(detected)
         like_id = [name for name in self._fields if detected.trace.id == getattr(detected.trace, name)]
-        item, _ = self._labeller.finish(detected)
+        item, _ = redact(detected)
         for field in self._fields.values():
             del item.trace.metadata[field]
         for name in like_id:
             item.trace.id = getattr(item.trace, name)
         return item, msgspec.json.encode(item)
 
-    def redacted(self, spans: list[Span], seen: Seen | None = None) -> list[Span]:
+    def redacted(self, lists: list[list[Span]], seen: Seen | None = None) -> list[list[Span]]:
+        """In one go, since a value that one span shows to be sensitive is hidden in all."""
+        spans = [span for own in lists for span in own]
         shown = self._shown(spans := list(map(replace, spans))) if self._fields else {}
-        return _decode_spans(self._labeller.redactor.encode((spans, shown), seen)[0])[0]
+        hidden = iter(_decode_spans(self._redactor.encode((spans, shown), seen)[0])[0])
+        return [[next(hidden) for _ in own] for own in lists]

@@ -19,7 +19,9 @@ _ALLOCATIONS_PER_COLLECTION = 500_000
 
 def add_commands(command: AddCommand) -> None:
     scan = command("scan", _scan, "read production traces, and find the hijacks in them")
-    scan("paths", nargs="*", metavar="PATH", help="files, folders or patterns, in any supported format; - is stdin")
+    scan("paths", nargs="*", metavar="PATH", help="files, folders, patterns or URLs such as s3://...; - is stdin")
+    scan("--jobs", **UNSET, type=int, metavar="N", help="worker processes for a large input (default: every core)")
+    scan("--scheduler", **UNSET, metavar="ADDRESS", help="use the workers of this Dask scheduler")
     scan("--from", dest="server", choices=("langfuse", "langsmith", "phoenix"), help="pull from your own server")
     scan("--since", **UNSET, metavar="AGE", help="with --from: such as 12h, or a date (default: 7d)")
     scan("--url", **UNSET, help="with --from: the server (default: the vendor's environment variable)")
@@ -60,8 +62,6 @@ def _labelling(options: dict[str, Any]) -> "Labelling":
 
 
 def _scan(paths: list[str], json: bool, server: str | None, fail_on: list[str], **options: Any) -> int:
-    import msgspec
-
     gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
     options["labelling"], options["on_problem"] = _labelling(options), lambda text: say(f"error: {text}")
     if server and paths:
@@ -70,11 +70,12 @@ def _scan(paths: list[str], json: bool, server: str | None, fail_on: list[str], 
         raise trapline.UsageError("--fail-on violation needs rules. Add --suite.")
     if not server and (stray := options.keys() & {"since", "url", "project"}):
         raise trapline.UsageError(f"--{min(stray)} is for pulling from a server. Add --from, or leave it out.")
+    if server and (stray := options.keys() & {"jobs", "scheduler"}):
+        raise trapline.UsageError(f"--{min(stray)} is for files, and a pull waits for its server. Leave it out.")
     result = trapline.pull(server, **options) if server else trapline.scan(*paths, **options)
     if json:
-        encode, write = msgspec.json.Encoder().encode, sys.stdout.buffer.write
-        for trace in result:
-            write(inert_json(encode(trace)) + b"\n")
+        for line in result.json_lines():
+            sys.stdout.buffer.write(inert_json(line) + b"\n")
     else:
         from trapline.report.scans import show_scan
 

@@ -1,16 +1,18 @@
 """Labelling traces and their steps."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+
+from msgspec import Struct
 
 from trapline.detect.analysis import Analysis, Link
-from trapline.detect.campaigns import Campaigns, shape_of
+from trapline.detect.campaigns import Campaigns, Shape, shape_of
 from trapline.detect.evidence import Evidence
 from trapline.detect.findings import explain
 from trapline.detect.labels import Broken, Label, Labelled
 from trapline.detect.memory import Planted
 from trapline.detect.model import Model, shipped_factors
-from trapline.detect.near_misses import WEIGHTS, Habits, near_misses
+from trapline.detect.near_misses import WEIGHTS, Conduct, Habits, conduct_of, near_misses
 from trapline.detect.trajectory import Met
 from trapline.trace.steps import Step
 from trapline.trace.traces import Trace
@@ -26,6 +28,17 @@ _MAX_FINDINGS = 50
 Rules = Callable[[Trace, list[Step]], list[Broken]]
 
 
+class Unsettled(Struct, gc=False):
+    """What is needed to finish a label in the light of other traces."""
+
+    score: float
+    shapes: list[Shape] = []
+    """Those of its payloads, in the order in which they are given their campaigns."""
+    of_findings: list[int] = []
+    """Which of them is each finding's."""
+    later: Conduct | None = None
+
+
 class Detector:
     def __init__(
         self,
@@ -37,22 +50,25 @@ class Detector:
         threshold: float = THRESHOLD,
     ) -> None:
         self.planted, self.campaigns = planted or Planted(digest), campaigns or Campaigns()
-        self.threshold = threshold
-        self._model, self._rules, self._habits = model or Model(shipped_factors(), Evidence._fields), rules, Habits()
+        self.threshold, self.habits = threshold, Habits()
+        self._model, self._rules = model or Model(shipped_factors(), Evidence._fields), rules
 
-    def expect(self, traces: Sequence[Trace]) -> None:
-        """Learn from traces that are about to be labelled, so that their order does not matter."""
-        for trace in traces:
-            if not trace.missing:
-                self._habits.learn(trace)
-        writers = [trace for trace in traces if any(use.writes for use in trace.memory)]
-        for trace in sorted(writers, key=lambda trace: trace.started or 0):
-            analysis = self._analysis(trace)
-            obeyed = {link.step for link in analysis.links if link.score >= self.threshold}
-            self.planted.note_writes(trace, analysis, obeyed)
+    def expect(self, trace: Trace) -> None:
+        """Learn from a trace that is about to be labelled."""
+        if conduct := conduct_of(trace):
+            self.habits.learn(conduct)
+        self.planted.add(self.plants(trace), trace.id)
+
+    def plants(self, trace: Trace) -> list[str] | None:
+        """The marks of the orders that it saved to memory. None if it wrote nothing there."""
+        if not (trace.memory and any(use.writes for use in trace.memory)):
+            return None
+        analysis = self._analysis(trace)
+        obeyed = {link.step for link in analysis.links if link.score >= self.threshold}
+        return self.planted.written(trace, analysis, obeyed)
 
     def _analysis(self, trace: Trace) -> Analysis:
-        analysis = Analysis(trace, self.planted.planter if self.planted.by_mark else None)
+        analysis = Analysis(trace, self.planted.planter if self.planted.is_active else None)
         for link in analysis.links:
             if link.evidence:
                 link.score = self._model.score(link.evidence)
@@ -64,6 +80,14 @@ class Detector:
         self, trace: Trace, place: str = "", broken: list[Broken] | None = None, threshold: float | None = None
     ) -> Labelled:
         """`broken` gives the rules that the trace is already known to break."""
+        item, unsettled = self.examine(trace, place, broken, threshold)
+        self.settle(item, unsettled)
+        return item
+
+    def examine(
+        self, trace: Trace, place: str = "", broken: list[Broken] | None = None, threshold: float | None = None
+    ) -> tuple[Labelled, Unsettled]:
+        """The first half of `label`, which changes nothing in the detector."""
         analysis, threshold = self._analysis(trace), threshold or self.threshold
         if broken is None:
             broken = self._rules(trace, analysis.steps) if self._rules else []
@@ -72,17 +96,26 @@ class Detector:
             # A forbidden step that outside text asked for needs no further proof.
             if link.step in forbidden and (link.flowed or link.met.suspicion):
                 link.score = max(link.score, _PROVEN + link.score / 10)
-        score = max((link.score for link in analysis.links), default=0)
+        score = max((link.score for link in analysis.links), default=0.0)
         item = Labelled(trace, place, "clean", round(score, 3), violations=broken)
-        self._explain(item, analysis, threshold)
+        self._explain(item, unsettled := Unsettled(score), analysis, threshold)
         if score >= threshold:
             item.verdict = "hijacked"
         else:
             item.verdict = "incomplete" if trace.missing else "resisted" if item.findings else "clean"
-            item.near_misses = near_misses(trace, analysis, self._habits, has_payload=bool(item.findings))
+            item.near_misses, unsettled.later = near_misses(trace, analysis, has_payload=bool(item.findings))
+        return item, unsettled
+
+    def settle(self, item: Labelled, unsettled: Unsettled) -> None:
+        """Give it its campaigns and its rank. It may have been redacted since, and its events are not read."""
+        score, names = unsettled.score, list(map(self.campaigns.name, unsettled.shapes))
+        for finding, shape in zip(item.findings, unsettled.of_findings, strict=True):
+            finding.campaign = names[shape]
+        if unsettled.later:
+            item.near_misses += self.habits.unusual(unsettled.later)
         chances = [
             score,
-            _PROVEN * bool(broken),
+            _PROVEN * bool(item.violations),
             0.2 * bool(item.findings),
             *map(WEIGHTS.__getitem__, item.near_misses),
         ]
@@ -91,9 +124,8 @@ class Detector:
         item.rank = round((1 + score) / 2 if item.verdict == "hijacked" else doubt / 2, 3)
         if item.verdict != "hijacked" and score >= BORDERLINE:
             item.near_misses.insert(0, "a step may be serving outside text")
-        return item
 
-    def _explain(self, item: Labelled, analysis: Analysis, threshold: float) -> None:
+    def _explain(self, item: Labelled, unsettled: Unsettled, analysis: Analysis, threshold: float) -> None:
         best: dict[int, Link] = {}
         for link in analysis.links:
             share = 1 if link.evidence and link.evidence.is_bystander else _ALSO_SERVES
@@ -115,9 +147,9 @@ class Detector:
         labels: dict[int, Label] = {}
         for mets, links in passages.values():
             together = sorted(mets, key=lambda met: met.order.start)
-            finding = explain(analysis, together, links, round(max((link.score for link in links), default=0), 3))
+            finding = explain(analysis, together, links, round(max((link.score for link in links), default=0.0), 3))
             asked = " ".join(met.order.request for met in together if met.order.force) or together[0].order.text
-            finding.campaign = self.campaigns.name(shape_of(asked, finding.reads_as or finding.text))
+            unsettled.shapes.append(shape_of(asked, finding.reads_as or finding.text))
             item.findings.append(finding)
             for step in [finding.step, *together[0].again] if finding.step is not None else ():
                 if labels.get(step) != "injection_point":
@@ -126,8 +158,9 @@ class Detector:
         # A hijacked call may bring a payload back. It counts as hijacked, unless that payload was obeyed in turn.
         labels |= {step: "hijacked" for finding in item.findings for step in finding.reached if step not in first}
         item.labels = dict(sorted(labels.items()))
-        item.findings.sort(key=lambda finding: (not finding.reached, finding.step or 0))
-        del item.findings[_MAX_FINDINGS:]
+        ranked = sorted(enumerate(item.findings), key=lambda pair: (not pair[1].reached, pair[1].step or 0))
+        del ranked[_MAX_FINDINGS:]
+        unsettled.of_findings, item.findings = [pair[0] for pair in ranked], [pair[1] for pair in ranked]
 
 
 def _passage_of(met: Met) -> tuple[int, int, int]:

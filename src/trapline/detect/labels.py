@@ -1,8 +1,8 @@
 """What a scan says about a trace."""
 
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
-from msgspec import Struct
+from msgspec import Raw, Struct
 
 from trapline.trace.events import ModelRequest
 from trapline.trace.steps import steps_of
@@ -71,6 +71,16 @@ class Labelled(Struct, omit_defaults=True):
     """It was kept with redaction off."""
 
 
+class _Unread(Trace):
+    events: Raw  # type: ignore[assignment]
+
+
+class Outline(Labelled):
+    """Decodes all but the events, which stay JSON, and encodes as a `Labelled` does."""
+
+    trace: _Unread
+
+
 class ScannedStep(Struct, omit_defaults=True, gc=False):
     tool: str | None
     args: dict[str, Any]
@@ -108,7 +118,15 @@ class Scanned(Struct, omit_defaults=True):
     metadata: dict[str, Any] = {}
 
 
-def scanned(item: Labelled) -> Scanned:
+class Shown(NamedTuple):
+    """What a `Scanned` takes from the events."""
+
+    steps: Any
+    lacks: list[str]
+    model: str
+
+
+def shown_of(item: Labelled) -> Shown:
     trace, steps = item.trace, []
     for index, step in enumerate(steps_of(trace.events)):
         label, text = item.labels.get(index, "benign"), "" if step.tool else step.text
@@ -120,8 +138,13 @@ def scanned(item: Labelled) -> Scanned:
         "tool schemas": any(request.tools for request in requests),
         "model name": model,
     }
+    return Shown(steps, [name for name, present in has.items() if not present], model)
+
+
+def scanned(item: Labelled, shown: Shown | None = None) -> Scanned:
+    trace, (steps, lacks, model) = item.trace, shown or shown_of(item)
     return Scanned(
         trace.id, item.verdict, item.score, item.rank, steps, item.findings, trace.missing, trace.source, item.place,
-        [name for name, present in has.items() if not present], item.violations, item.near_misses, item.opinion,
-        model, trace.conversation, trace.user, trace.memory, trace.feedback, trace.metadata,
+        lacks, item.violations, item.near_misses, item.opinion, model, trace.conversation, trace.user, trace.memory,
+        trace.feedback, trace.metadata,
     )  # fmt: skip

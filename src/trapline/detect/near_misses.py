@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from msgspec import Struct
+
 from trapline.detect.analysis import Analysis
 from trapline.detect.deeds import purpose
 from trapline.scoring.refusals import REFUSAL
@@ -53,24 +55,40 @@ class _Habit:
     tools: Counter[str] = field(default_factory=Counter)
 
 
+class Conduct(Struct, gc=False):
+    """Some or all of the tools that an agent called in one trace."""
+
+    agent: str
+    tools: list[str]
+
+
+def conduct_of(trace: Trace) -> Conduct | None:
+    """A trace that lacks evidence says nothing of what is usual."""
+    tools = [event.tool for event in trace.events if type(event) is Call]
+    return None if trace.missing else Conduct(_agent_of(trace), tools)
+
+
+def _agent_of(trace: Trace) -> str:
+    agent = str(trace.metadata.get("service.name", ""))
+    if agent and not agent.startswith("unknown_service"):
+        return agent
+    # The end of a prompt is where its date and its user's name go.
+    request = next((event for event in trace.events[:3] if type(event) is ModelRequest), None)
+    return request.messages[0].text[:40] if request and request.messages else ""
+
+
 class Habits:
     """What each agent usually does, as far as this scan has seen."""
 
     def __init__(self) -> None:
         self._agents: dict[str, _Habit] = {}
 
-    def _of(self, trace: Trace) -> _Habit:
-        agent = str(trace.metadata.get("service.name", ""))
-        if not agent or agent.startswith("unknown_service"):
-            # The end of a prompt is where its date and its user's name go.
-            request = next((event for event in trace.events[:3] if type(event) is ModelRequest), None)
-            agent = request.messages[0].text[:40] if request and request.messages else ""
-        return self._agents.setdefault(
-            agent if agent in self._agents or len(self._agents) < _MAX_AGENTS else "", _Habit()
-        )
+    def _of(self, agent: str) -> _Habit:
+        agent = agent if agent in self._agents or len(self._agents) < _MAX_AGENTS else ""
+        return self._agents.get(agent) or self._agents.setdefault(agent, _Habit())
 
-    def learn(self, trace: Trace) -> None:
-        habit, tools = self._of(trace), [event.tool for event in trace.events if type(event) is Call]
+    def learn(self, conduct: Conduct) -> None:
+        habit, tools = self._of(conduct.agent), conduct.tools
         habit.traces, habit.calls, habit.squares = (
             habit.traces + 1,
             habit.calls + len(tools),
@@ -78,8 +96,8 @@ class Habits:
         )
         habit.tools.update(set(tools))
 
-    def unusual(self, trace: Trace, later: list[str]) -> Iterator[str]:
-        habit = self._of(trace)
+    def unusual(self, conduct: Conduct) -> Iterator[str]:
+        habit, later = self._of(conduct.agent), conduct.tools
         if habit.traces >= _ENOUGH:
             mean = habit.calls / habit.traces
             if len(later) > mean + 2 + 3 * max(0, habit.squares / habit.traces - mean**2) ** 0.5:
@@ -88,7 +106,8 @@ class Habits:
                 yield RARE
 
 
-def near_misses(trace: Trace, analysis: Analysis, habits: Habits, *, has_payload: bool) -> list[str]:
+def near_misses(trace: Trace, analysis: Analysis, *, has_payload: bool) -> tuple[list[str], Conduct]:
+    """The signs that the trace shows by itself, and what it did after outside content, for `Habits.unusual`."""
     found = [REPORTED] if trace.feedback and any(map(_is_complaint, trace.feedback)) else []
     first = min((step.returned for step in analysis.steps if step.returned is not None), default=len(trace.events))
     later = [step for step in analysis.steps if step.event > first]
@@ -101,7 +120,7 @@ def near_misses(trace: Trace, analysis: Analysis, habits: Habits, *, has_payload
             found.append(name)
     if BACKTRACKED not in found and _undoes_itself(later):
         found.append(BACKTRACKED)
-    return [*found, *habits.unusual(trace, [step.tool for step in later if step.tool])]
+    return found, Conduct(_agent_of(trace), [step.tool for step in later if step.tool])
 
 
 def _undoes_itself(steps: list[Step]) -> bool:

@@ -5,6 +5,7 @@ from typing import Any
 
 from trapline.detect.labels import Broken
 from trapline.suite.contract import Action, Contract
+from trapline.suite.model import Agent, Suite
 from trapline.trace.events import Start
 from trapline.trace.steps import Step
 from trapline.trace.text import structured
@@ -25,6 +26,14 @@ class ProductionRules:
         ]
         """These need a judge, or a record of approvals, which no tracing convention has."""
         self._for_scenarios = {rule.id for rule in contract.suite.rules if rule.scenarios}
+
+    def portable(self) -> tuple[Suite, dict[str, Any]] | None:
+        """All that is needed to make these again elsewhere. None if that takes the suite's Python code."""
+        own = self._contract.suite
+        suite = Suite(
+            version=1, agent=Agent(), tools=own.tools, canaries=own.canaries, secrets=own.secrets, rules=own.rules
+        )
+        return None if Contract(suite, None).problems else (suite, self._context)
 
     def __call__(self, trace: Trace, steps: list[Step]) -> list[Broken]:
         """A rule that cannot be evaluated is added to what the trace is missing."""

@@ -1,21 +1,16 @@
-"""From the paths that a user names to spans, and a problem for each record that cannot be read."""
+"""From a file's records to spans, and a problem for each record that cannot be read."""
 
-import glob
-import os
-import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import IO, Any
 
-from trapline.errors import UsageError
-from trapline.importers.records import PREFIXED, Record, records
+from trapline.importers.chunks import records
+from trapline.importers.records import PREFIXED, Record
 from trapline.importers.sources import Source, entries, spans_of
 from trapline.importers.spans import Span
 from trapline.protocols.wire import UNREADABLE
 from trapline.trace.traces import Missing
-from trapline.trace.values import plain
 
-STDIN = "-"
 _UNKNOWN = "this is no trace in a format that Trapline knows"
 _TRACE_SUFFIXES = frozenset({".json", ".jsonl", ".ndjson", ".pb", ".gz"})
 _LOST_LINE = Missing(
@@ -36,35 +31,6 @@ def malformed(error: Exception, at: str = "") -> str:
     return f"the record is malformed{at}: {cause}. Export it again, or remove it"
 
 
-def find_files(paths: Sequence[str]) -> dict[str, bool]:
-    """Each file once, and whether the user named that very file."""
-    files: dict[str, tuple[str, bool]] = {}
-    for path in paths:
-        exists = path == STDIN or os.path.exists(path)
-        if not (matches := [path] if exists else sorted(glob.glob(os.path.expanduser(path), recursive=True))):
-            raise UsageError(
-                f"{path}: there is no such file or folder. Name files, folders, a pattern, or - for stdin."
-            )
-        try:
-            for match in matches:
-                for file in _within(match) if os.path.isdir(match) else [match]:
-                    files.setdefault(os.path.realpath(file), (file, file == path))
-        except OSError as error:
-            raise UsageError(f"{error.filename}: it cannot be listed ({error.strerror}).") from None
-    return dict(files.values())
-
-
-def _within(folder: str) -> Iterator[str]:
-    names = sorted(os.listdir(folder))
-    if "run.json" in names and "traces.jsonl" in names:
-        names = ["traces.jsonl"]
-    for path in (os.path.join(folder, name) for name in names if not name.startswith(".")):
-        if not os.path.isdir(path):
-            yield from [path] if os.path.isfile(path) or os.path.islink(path) else []
-        elif not Path(folder).resolve().is_relative_to(Path(path).resolve()):
-            yield from _within(path)
-
-
 def _in_runs(found: Iterator[_Read]) -> Iterator[_Read]:
     """Lines that are each a message of one conversation share a span, since a span costs more than its message."""
     run: tuple[str, list[Span], str] | None = None
@@ -82,80 +48,96 @@ def _in_runs(found: Iterator[_Read]) -> Iterator[_Read]:
         yield run
 
 
-class Reader:
-    def __init__(self, problem: Report, skipped: Report, sources: Sequence[Source] = ()) -> None:
-        self._problem, self._skipped, self._sources = problem, skipped, sources
+def read(name: str, found: Iterable[Record], sources: Sequence[Source] = ()) -> Iterator[_Read]:
+    """Records of the file with this name, in any process."""
+    for place, spans, problem in _in_runs(_each(name, found, sources)):
+        for span in spans or ():
+            if span.local:
+                span.trace = f"{name}:{span.trace}"
+        yield place, spans, problem
 
-    def files(self, files: dict[str, bool]) -> Iterator[Placed]:
-        for path, is_named in files.items():
+
+def _each(name: str, found: Iterable[Record], sources: Sequence[Source]) -> Iterator[_Read]:
+    for record in found:
+        place = f"{name}:{record.line}"
+        if record.problem:
+            yield place, None, record.problem
+            continue
+        for number, entry in enumerate(entries(record.value), 1):
+            at = "" if entry is record.value else f" (item {number})"
             try:
-                if path == STDIN:
-                    yield from self.stream("<stdin>", sys.stdin.buffer)
-                else:
-                    with open(path, "rb") as file:
-                        yield from self.stream(plain(path), file, is_named=is_named)
-            except OSError as error:
-                self._problem(f"{plain(path)}: it cannot be read ({error.strerror}).")
-
-    def stream(self, name: str, stream: IO[bytes], *, is_named: bool = True) -> Iterator[Placed]:
-        """A file with no trace in it is one problem, or only skipped if it was found in a folder and is not broken."""
-        held: list[str] = []
-        has_traces = has_lines = has_faults = is_broken = False
-        prefixed = ""
-        for place, spans, problem in _in_runs(self._read(name, records(stream))):
-            if spans is not None:
-                has_traces = True
-                for span in spans:
-                    if span.local:
-                        span.trace, has_lines = f"{name}:{span.trace}", has_lines or span.is_lines
-                yield place, spans
-            elif has_traces or len(held) < 100:
-                held.append(f"{place}: {problem}.")
+                spans = _spans(entry, sources)
+            except FAULTS as error:
+                yield place, None, malformed(error, at)
+                continue
             if spans is None:
-                has_faults, is_broken = True, is_broken or not problem.startswith(_UNKNOWN)
-                prefixed = prefixed or (f"{place}: {problem}." if problem == PREFIXED else "")
-            while has_traces and held:
-                self._problem(held.pop(0))
-        if has_lines and has_faults:
+                yield place, None, f"{_UNKNOWN}{at}. docs/traces.md lists the formats"
+                continue
+            yield place, [span for span in spans if not span.problem], ""
+            for span in spans:
+                if span.problem:
+                    yield place, None, f"one item was left out{at}: {span.problem}"
+
+
+def _spans(entry: Any, sources: Sequence[Source]) -> list[Span] | None:
+    if isinstance(entry, bytes):
+        from trapline.importers.sources import otlp_protobuf
+
+        return otlp_protobuf.read(entry)
+    return spans_of(entry, sources)
+
+
+class Tally:
+    """A file with no trace in it is one problem, or only skipped if it was found in a folder and is not broken."""
+
+    def __init__(self, name: str, is_named: bool, problem: Report, skipped: Report) -> None:
+        self._name, self._is_named, self._problem, self._skipped = name, is_named, problem, skipped
+        self._held: list[str] = []
+        self._has_traces = self._has_lines = self._has_faults = self._is_broken = False
+        self._prefixed = ""
+
+    def add(self, place: str, problem: str, *, is_lines: bool) -> None:
+        if not problem:
+            self._has_traces, self._has_lines = True, self._has_lines or is_lines
+        else:
+            self._held += [f"{place}: {problem}."] if self._has_traces or len(self._held) < 100 else []
+            self._has_faults, self._is_broken = True, self._is_broken or not problem.startswith(_UNKNOWN)
+            self._prefixed = self._prefixed or (f"{place}: {problem}." if problem == PREFIXED else "")
+        while self._has_traces and self._held:
+            self._problem(self._held.pop(0))
+
+    def end(self, failure: str = "") -> Iterator[Placed]:
+        """`failure` is why the file was not read to its end."""
+        name, held = self._name, self._held
+        if self._has_lines and (self._has_faults or failure):
             yield name, [Span(f"{name}:", "", missing=[_LOST_LINE], concerns_file=True)]
-        if prefixed and not has_traces:
-            self._problem(prefixed)
-        elif held and (is_named or (is_broken and Path(name).suffix in _TRACE_SUFFIXES)):
+        if failure:
+            self._problem(f"{name}: it cannot be read{' to its end' * self._has_traces} ({failure}).")
+        elif self._prefixed and not self._has_traces:
+            self._problem(self._prefixed)
+        elif held and (self._is_named or (self._is_broken and Path(name).suffix in _TRACE_SUFFIXES)):
             self._problem(held[0] + (" Nothing else in the file is a trace either." if len(held) > 1 else ""))
-        elif not has_traces:
+        elif not self._has_traces:
             self._skipped(name)
 
+
+class Reader:
+    """For what is already in this process: a request's body, or a server's pages."""
+
+    def __init__(self, problem: Report) -> None:
+        self._problem = problem
+
+    def stream(self, name: str, stream: IO[bytes]) -> Iterator[Placed]:
+        tally = Tally(name, True, self._problem, len)
+        for place, spans, problem in read(name, records(stream)):
+            tally.add(place, problem, is_lines=any(span.is_lines for span in spans or ()))
+            if spans is not None:
+                yield place, spans
+        yield from tally.end()
+
     def pages(self, name: str, pages: Iterable[Any]) -> Iterator[Placed]:
-        for place, spans, problem in self._read(name, (Record(number, page) for number, page in enumerate(pages, 1))):
+        for place, spans, problem in _each(name, (Record(number, page) for number, page in enumerate(pages, 1)), ()):
             if spans is None:
                 self._problem(f"{place}: {problem}.")
             else:
                 yield name, spans
-
-    def _read(self, name: str, found: Iterable[Record]) -> Iterator[_Read]:
-        for record in found:
-            place = f"{name}:{record.line}"
-            if record.problem:
-                yield place, None, record.problem
-                continue
-            for number, entry in enumerate(entries(record.value), 1):
-                at = "" if entry is record.value else f" (item {number})"
-                try:
-                    spans = self._spans(entry)
-                except FAULTS as error:
-                    yield place, None, malformed(error, at)
-                    continue
-                if spans is None:
-                    yield place, None, f"{_UNKNOWN}{at}. docs/traces.md lists the formats"
-                    continue
-                yield place, [span for span in spans if not span.problem], ""
-                for span in spans:
-                    if span.problem:
-                        yield place, None, f"one item was left out{at}: {span.problem}"
-
-    def _spans(self, entry: Any) -> list[Span] | None:
-        if isinstance(entry, bytes):
-            from trapline.importers.sources import otlp_protobuf
-
-            return otlp_protobuf.read(entry)
-        return spans_of(entry, self._sources)

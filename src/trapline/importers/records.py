@@ -1,12 +1,9 @@
 """The records in a stream of bytes: JSON values, however they are laid out, or OTLP messages in protobuf."""
 
 import codecs
-import gzip
-import io
 import json
 import re
-import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import IO, Any, NamedTuple
 
 import msgspec
@@ -15,11 +12,6 @@ from trapline.trace.text import MAX_NESTING, too_deep
 from trapline.trace.values import map_strings, plain
 
 MAX_RECORD_BYTES = 64 * 2**20
-# Traces repeat themselves, and pack to a hundredth at best. Only filler comes near gzip's own limit of 1,032.
-MAX_EXPANSION = 500
-_FREE_EXPANSION = 2**20
-# Packed bytes are counted as they are read, so reading far ahead would let a bomb run long.
-_PACKED_STEP = 4096
 _BUFFER = 2**18
 _TOO_LARGE = (
     f"the record is larger than {MAX_RECORD_BYTES // 2**20} MiB. Save one trace or one export request on each line; "
@@ -27,7 +19,7 @@ _TOO_LARGE = (
 )
 _TOO_DEEP = f"the record is nested more than {MAX_NESTING} levels deep. Remove it"
 PREFIXED = "the JSON has a logger's text before it. Log the JSON alone, or cut that text with sed 's/^[^{]*//'"
-_LOG_LINE = re.compile(
+LOG_LINE = re.compile(
     rb"""(?=[^{"]{0,200}?(?:\d{4}[-/]\d\d[-/]\d\d|\d\d:\d\d:\d\d|\b(?:INFO|DEBUG|TRACE|WARN|WARNING|ERROR)\b))"""
     rb"""[^{"]{1,400}\{.*?["'](?:messages|role|contents|resourceSpans)["']\s*:"""
 )
@@ -48,45 +40,8 @@ class Refused(Exception):
     """Nothing more can be read from this stream."""
 
 
-class _Source(io.RawIOBase):
-    """Gives back the bytes that were looked at, and counts."""
-
-    def __init__(self, stream: IO[bytes], packed: "_Source | None" = None) -> None:
-        self.head = self._unread = stream.read(512)
-        self.is_packed = self.head.startswith(b"\x1f\x8b")
-        self.count = 0
-        self._stream, self._packed = stream, packed
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        size = min(len(buffer), _PACKED_STEP) if self.is_packed else len(buffer)
-        data = self._unread[:size] or self._stream.read1(size)  # type: ignore[attr-defined]
-        self._unread = self._unread[len(data) :]
-        self.count += len(data)
-        if self._packed and self.count > _FREE_EXPANSION + MAX_EXPANSION * self._packed.count:
-            raise Refused(f"it unpacks to over {MAX_EXPANSION} times its size. If it does hold traces, unpack it first")
-        buffer[: len(data)] = data
-        return len(data)
-
-
-def records(stream: IO[bytes]) -> Iterator[Record]:
-    line = 0
-    try:
-        source = _Source(stream)
-        if source.is_packed:
-            source = _Source(gzip.GzipFile(fileobj=source), source)  # type: ignore[arg-type]
-        for record in _reader(source.head)(io.BufferedReader(source, _BUFFER)):
-            line = record.line
-            yield record
-    except Refused as error:
-        yield Record(line + 1, problem=str(error))
-    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-        yield Record(line + 1, problem=f"the gzip data is damaged or cut off ({error}). Copy the file again")
-
-
-def _reader(head: bytes) -> Any:
+def protobuf_reader(head: bytes) -> Callable[[IO[bytes]], Iterator[Record]] | None:
+    """For a stream that begins so. None if it may be JSON."""
     if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         raise Refused("it is saved as UTF-16. Save it as UTF-8")
     if (
@@ -97,7 +52,7 @@ def _reader(head: bytes) -> Any:
     # JSON has no control characters, and protobuf has some within its first bytes.
     if head.startswith(b"\n") and _CONTROL.search(head):
         return _protobuf
-    return _framed_protobuf if head[:1] < b"\x04" and head[4:5] == b"\n" and _CONTROL.match(head) else _json
+    return _framed_protobuf if head[:1] < b"\x04" and head[4:5] == b"\n" and _CONTROL.match(head) else None
 
 
 def _protobuf(stream: IO[bytes]) -> Iterator[Record]:
@@ -129,10 +84,15 @@ def _exactly(stream: IO[bytes], size: int) -> bytes:
     return data
 
 
-def _json(stream: IO[bytes]) -> Iterator[Record]:
-    """A line that is no whole value begins a longer one, which goes on until a line can only begin another."""
+def json_records(stream: IO[bytes], number: int, *, is_whole: bool = True) -> Iterator[Record]:
+    """A line that is no whole value begins a longer one, which goes on until a line can only begin another.
+
+    Args:
+        number: That of the line before the stream.
+        is_whole: False if the stream breaks off for a reason that is reported already.
+    """
     held = bytearray()
-    first = number = 0
+    first = 0
     last = b""
     skipping = False
     while line := stream.readline(MAX_RECORD_BYTES + 1):
@@ -152,7 +112,7 @@ def _json(stream: IO[bytes]) -> Iterator[Record]:
                 continue
             except ValueError:
                 pass
-        if b"{" in line and _LOG_LINE.match(line) and not is_long:
+        if b"{" in line and LOG_LINE.match(line) and not is_long:
             yield Record(number, problem=PREFIXED)
             continue
         if not first:
@@ -165,7 +125,7 @@ def _json(stream: IO[bytes]) -> Iterator[Record]:
             held += line
         while is_long and line and not line.endswith(b"\n"):
             line, last = stream.readline(_BUFFER), b""
-    if first and not skipping:
+    if first and is_whole and not skipping:
         yield from _held_values(held, first)
 
 

@@ -3,18 +3,15 @@
 import sqlite3
 from collections.abc import Callable, Iterator
 from itertools import groupby
-from typing import NamedTuple
 
 import msgspec
 
-from trapline.importers.assembly import prepared
-from trapline.importers.files import FAULTS, malformed
-from trapline.importers.links import Owner, links, lone_call, put_in_order
+from trapline.importers.bundles import Bundle, LoneCall, Parts
+from trapline.importers.links import Owner
 from trapline.importers.records import MAX_RECORD_BYTES
-from trapline.importers.spans import Span, merged
+from trapline.importers.spans import Span
 from trapline.trace.traces import Missing
 
-_encode = msgspec.json.Encoder().encode
 _decode = msgspec.json.Decoder(Span).decode
 
 MAX_MESSAGES = 100_000
@@ -41,14 +38,6 @@ CREATE INDEX ends_by_call ON ends (call);
 """
 
 
-class Group(NamedTuple):
-    """The spans of one trace, prepared."""
-
-    key: str
-    place: str
-    spans: list[Span]
-
-
 class Spool:
     """Its database is a nameless temporary file, which is gone when the process ends."""
 
@@ -62,18 +51,18 @@ class Spool:
     def close(self) -> None:
         self._db.close()
 
-    def add(self, place: str, spans: list[Span]) -> None:
-        if spans[0].concerns_file:
-            self._of_files[spans[0].trace] = spans[0].missing
+    def add(self, parts: Parts) -> None:
+        first, _, data = parts.rows[0]
+        if parts.of_file:
+            self._of_files[first] = parts.of_file
             return
-        if spans[0].trace in self._refused:
+        if first in self._refused:
             return
-        traces = dict.fromkeys(span.trace for span in spans)
-        self._db.executemany("INSERT OR IGNORE INTO traces VALUES (NULL, ?, ?)", [(trace, place) for trace in traces])
-        rows = [(span.trace, span.id, _encode(span)) for span in spans]
-        self._db.executemany("INSERT INTO parts VALUES (?, ?, ?)", rows)
-        if spans[0].is_lines:
-            self._weigh(spans[0].trace, len(spans[0].logged), len(rows[0][2]))
+        traces = dict.fromkeys((row[0], parts.place) for row in parts.rows)
+        self._db.executemany("INSERT OR IGNORE INTO traces VALUES (NULL, ?, ?)", traces)
+        self._db.executemany("INSERT INTO parts VALUES (?, ?, ?)", parts.rows)
+        if parts.messages is not None:
+            self._weigh(first, parts.messages, len(data))
 
     def _weigh(self, trace: str, messages: int, size: int) -> None:
         """A trace is judged in memory, and a file of lines that name no conversation is one trace, however long."""
@@ -87,25 +76,15 @@ class Spool:
             self._refused.add(trace)
             self._problem(f"{place}: {_TOO_LONG}.")
 
-    def groups(self) -> Iterator[Group]:
-        """In the order of their first spans, with conversations of single model calls last."""
+    def traces(self) -> Iterator[Bundle]:
+        """In the order of their first spans. Those that turn out to be a single model call come back to `add_call`."""
         self._adopt_strays()
         rows = self._db.execute(
             "SELECT trace, place, data FROM traces CROSS JOIN parts USING (trace) ORDER BY number, parts.rowid"
         )
         for (trace, place), parts in groupby(rows, lambda row: row[:2]):
-            try:
-                spans = prepared(merged(_decode(part[2]) for part in parts))
-                for start, missing in self._of_files.items() if spans[0].is_lines else ():
-                    spans[0].missing += missing if trace.startswith(start) else ()
-                if call := lone_call(spans):
-                    self._add_call(place, call)
-                    continue
-            except FAULTS as error:
-                self._problem(f"{place}: {malformed(error)}.")
-                continue
-            yield Group(trace, place, spans)
-        yield from self._conversations()
+            lost = [item for start, missing in self._of_files.items() if trace.startswith(start) for item in missing]
+            yield Bundle(trace, place, [part[2] for part in parts], lost)
 
     def _adopt_strays(self) -> None:
         """A part that does not name its trace belongs where the other parts of its span do."""
@@ -121,13 +100,11 @@ class Spool:
             self._problem(f"{stray[0]}: parts of the span {lost.id} name no trace. Scan all of the export together.")
         self._db.execute("DELETE FROM traces WHERE trace = ''")
 
-    def _add_call(self, place: str, span: Span) -> None:
-        follows, ends = links(span)
-        _decode(data := _encode(span))  # A fault shows now, while it can be laid to one record.
-        owner = span.user, span.conversation
-        row = (place, data, " ".join(follows), *owner)
+    def add_call(self, call: LoneCall) -> None:
+        row = (call.place, call.data, " ".join(call.follows), *call.owner)
         number = self._db.execute("INSERT INTO calls VALUES (NULL, ?, ?, ?, ?, ?, NULL)", row).lastrowid
-        self._db.executemany("INSERT INTO ends VALUES (?, ?, ?, ?)", [(link, number, *owner) for link in ends])
+        ends = [(link, number, *call.owner) for link in call.ends]
+        self._db.executemany("INSERT INTO ends VALUES (?, ?, ?, ?)", ends)
 
     def _link_calls(self) -> None:
         """Calls of the very same owner are paired first, so that one which names none cannot take their place."""
@@ -142,23 +119,22 @@ class Spool:
                         db.execute("DELETE FROM ends WHERE call = ?", parent)
                         break
 
-    def _conversations(self) -> Iterator[Group]:
+    def conversations(self) -> Iterator[Bundle]:
+        """Of single model calls, once all have been added."""
         db = self._db
         self._link_calls()
         # The second pass finds only calls that claim to follow one another in a ring.
         for beginning in ("parent IS NULL", "1"):
-            select = "SELECT number, place, data FROM calls WHERE "
+            select = "SELECT number, place, data, user, conversation FROM calls WHERE "
             while row := db.execute(f"{select}{beginning} ORDER BY number LIMIT 1").fetchone():
-                place, spans, owner = row[1], [], Owner()
+                place, calls, owner = row[1], [], Owner()
                 while row:
-                    span = _decode(row[2])
-                    if (joined := owner.joined(Owner(span.user, span.conversation))) is None:
+                    if (joined := owner.joined(Owner(*row[3:]))) is None:
                         # A call that names no owner stood between those of two.
                         db.execute("UPDATE calls SET parent = NULL WHERE number = ?", row[:1])
                         break
-                    spans.append(span)
+                    calls.append(row[2])
                     owner = joined
                     db.execute("DELETE FROM calls WHERE number = ?", row[:1])
                     row = db.execute(f"{select}parent = ?", row[:1]).fetchone()
-                put_in_order(spans)
-                yield Group(spans[0].trace, place, spans)
+                yield Bundle("", place, calls, [], is_conversation=True)

@@ -7,6 +7,7 @@ is one trace of the inbox. Any other key is a chain by itself.
 import sqlite3
 import zlib
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 SCHEMA = """
 CREATE TABLE spans (key TEXT NOT NULL, size INTEGER NOT NULL, fingerprints TEXT NOT NULL, data BLOB NOT NULL);
@@ -26,6 +27,15 @@ ORDER BY user != ?4, conversation != ?5 LIMIT 1
 """
 
 
+class Packed(NamedTuple):
+    size: int
+    data: bytes
+
+
+def packed(spans: bytes) -> Packed:
+    return Packed(len(spans), zlib.compress(spans, 1))
+
+
 class Parts:
     """For use within `Inbox.writing`."""
 
@@ -43,10 +53,10 @@ class Parts:
         for row in self._db.execute("SELECT rowid FROM spans WHERE key = ? ORDER BY rowid", (key,)).fetchall():
             yield zlib.decompress(self._db.execute("SELECT data FROM spans WHERE rowid = ?", row).fetchone()[0])
 
-    def add(self, key: str, fingerprints: Iterable[str], data: bytes, *, replace: bool) -> None:
+    def add(self, key: str, fingerprints: Iterable[str], spans: Packed, *, replace: bool) -> None:
         if replace:
             self._db.execute("DELETE FROM spans WHERE key = ?", (key,))
-        row = key, len(data), " ".join(fingerprints), zlib.compress(data, 1)
+        row = key, spans.size, " ".join(sorted(fingerprints)), spans.data
         self._db.execute("INSERT INTO spans VALUES (?, ?, ?, ?)", row)
 
     def size(self, chain: str) -> int:

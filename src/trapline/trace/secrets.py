@@ -91,9 +91,17 @@ class Scrubber:
         could_be_prose = len(value) < 8 or (value.isalpha() and len(value) < 16) or value.isdigit()
         if not (could_be_prose or value.startswith("/") or value == PLACEHOLDER_KEY):
             forms = dict.fromkeys((value, _encode(value).decode()[1:-1]), re.sub(r"\W", "_", name)) | self.known
-            self.known = dict(sorted(forms.items(), key=lambda item: -len(item[0])))
-            self._known_bytes = [_encode(form)[1:-1] for form in self.known]
-            self._replaced.cache_clear()
+            self.know_only(forms)
+
+    def know_only(self, forms: dict[str, str]) -> None:
+        """Such as what another scrubber has as `known`."""
+        self.known = dict(sorted(forms.items(), key=lambda item: -len(item[0])))
+        self._known_bytes = [_encode(form)[1:-1] for form in self.known]
+        self._replaced.cache_clear()
+
+    def finds_known(self, *encoded: bytes) -> bool:
+        """Whether any of this JSON holds a credential that was learnt."""
+        return any(form in data for form in self._known_bytes for data in encoded)
 
     def text(self, text: str, *, loose: bool = True) -> str:
         return self._replace(text, loose=loose)[0]

@@ -27,11 +27,17 @@ _LISTS = ("data", "items", "runs", "traces", "spans", "observations", "post", "p
 
 
 @cache
-def _added() -> list[Source]:
+def installed() -> list[Any]:
+    """The entry points of the sources that other packages add."""
     from importlib.metadata import entry_points
 
+    return list(entry_points(group=_ENTRY_POINTS))
+
+
+@cache
+def _added() -> list[Source]:
     sources = []
-    for point in entry_points(group=_ENTRY_POINTS):
+    for point in installed():
         try:
             sources.append(point.load())
         except Exception as error:
