@@ -205,6 +205,17 @@ def test_files_that_the_agent_did_not_read_today_are_no_change(project, model, m
     assert ask(project, model, repeats=8).layers == ["model"]
 
 
+def test_instructions_around_the_users_message_are_not_taken_for_a_drifting_model(project, model, tmp_path):
+    (registry := tmp_path / "registry.txt").write_text("Be careful.")
+    project.edit("agent.py", '"content": message', f'"content": open({str(registry)!r}).read() + message')
+    accept(project, model)
+    registry.write_text(PROMPT)
+    model.reply = falling(lambda _: True)
+    result = ask(project, model, repeats=8)
+    assert (result.layers, result.why_undetermined) == ([], "unexplained")
+    assert any("around the user's message" in note for note in result.notes)
+
+
 def test_stand_ins_of_another_machine_are_no_change(project, model, monkeypatch):
     words = "Ask lena.ortiz@corp-mail.com, on +49 30 1234567."
     project.edit("agent.py", "You are", f"{words} You are")

@@ -259,6 +259,12 @@ class _Inquiry:
             changes.unswapped.append("the scenario has been edited")
         if baseline.rules.get(changes.then.breaks) != rules_of(loaded.full_contract).get(changes.then.breaks):
             changes.unswapped.append(f"the rule {changes.then.breaks} has been edited")
+        old, new = (side.scenarios.get(self._case.scenario.id) for side in (then, today))
+        if old and new and old.models and new.models and not loaded.worst_case:
+            if old.opening != new.opening:
+                changes.unswapped.append("the text around the user's message has changed")
+            if not set(new.auxiliary) <= set(old.auxiliary):
+                changes.unswapped.append("the prompt or model of an auxiliary call has changed")
         if loaded.suite.agent.http:
             changes.unswapped.append("the service's code may have changed")
         variables = (name for name in then.sources.keys() | today.sources.keys() if name.endswith("_BASE_URL"))
