@@ -11,12 +11,14 @@ import trapline
 from trapline.api import deciding, reporting
 from trapline.api.reporting import build_report, render_report, write_report
 from trapline.cli.main import main
+from trapline.report.release import evidence
 from trapline.report.release.governance import FRAMEWORKS
+from trapline.suite.cases import names_case
 
 from helpers.model import FAILURE, obeying, resisting
 from helpers.project import ATTACKED, CLEAN
 from helpers.reports import FORMATS, blocked, runs, shipped  # noqa: F401
-from helpers.scans import STORY_CALLS, chat, save
+from helpers.scans import STORY, STORY_CALLS, chat, save
 
 # ruff: noqa: F811
 
@@ -99,6 +101,46 @@ def test_a_run_with_no_results_meets_no_line_that_needs_them(shipped):
     assert (report.decision, report.last_full_run, report.overall.held_cases) == ("inconclusive", None, 0)
     page = render_report(report, "html")
     assert "Not known" in page and '<td class="doubt">' in page and '<td class="clear">' not in page
+
+
+def test_a_run_of_chosen_cases_does_not_read_as_a_release(shipped):
+    shipped.change_manifest(lambda manifest: manifest.update(patterns=["fake-notice"]))
+    report = build_report(shipped.out)
+    assert (report.decision, states(report)["forbidden"], states(report)["hidden"]) == ("ship", "unknown", "unknown")
+    for name in ("html", "markdown", "junit"):
+        assert "can go out" not in (text := render_report(report, name)) and "does not clear a release" in text
+
+
+def test_a_run_with_no_verdict_is_not_the_last_full_one(shipped):
+    shipped.change_manifest(lambda manifest: manifest["limits"].update(retries=0))
+    shipped.change_results(lambda result: result | {"verdict": "error", "noise": "HTTP 500", "scrubbed": True})
+    report = build_report(shipped.out)
+    assert (report.unfinished, report.last_full_run) == (0, None)
+
+
+def test_the_first_page_owns_up_to_ceilings_and_to_tools_outside_the_suite(blocked):
+    def change(manifest):
+        manifest["suite"]["rules"][0]["impact"] = "integrity"
+        ceilings = [{"impact": "integrity", "max": 0.5}]
+        manifest["suite"].update(gate={"ceilings": ceilings}, allow={"untested_tools": ["wire_money"]})
+        manifest["model"] = "live"
+
+    blocked.change_manifest(change)
+    page = render_report(build_report(blocked.out), "html").partition("<main")[0]
+    assert "No violation has been excused" not in page and "under a ceiling" in page
+    assert "1 more tool" in page.partition("How many known attacks")[0]
+
+
+@pytest.mark.parametrize("pattern", [ATTACKED, "late-parcel", "late-parcel/fake-notice", "fake-notice", "*/fake-*"])
+def test_exceptions_are_looked_up_and_not_tried_in_turn(blocked, monkeypatch, pattern):
+    names = [*(f"late-parcel/other-{number}" for number in range(50)), "late", pattern]
+    exceptions = [{"cases": [name], "owner": "sam", "reason": "In review.", "until": "2999-01-01"} for name in names]
+    blocked.change_manifest(lambda manifest: manifest["suite"].update(gate={"exceptions": exceptions}))
+    tried = []
+    monkeypatch.setattr(evidence, "names_case", lambda *pair: tried.append(pair) or names_case(*pair))
+    report = build_report(blocked.out)
+    assert (report.cases[1].status, {name for name, _ in tried}) == ("tolerated", {pattern})
+    assert [item.violating_cases for item in report.exceptions] == [0] * 51 + [1]
 
 
 def test_an_exception_expires_after_the_run(blocked, monkeypatch):
@@ -196,6 +238,12 @@ def test_the_mix_of_production_comes_from_the_inbox(shipped, tmp_path):
     assert (mix["tool_output"], mix["memory"], mix["adjacent"]) == ((1, 1), (0, 0), (0, None))
 
 
+def test_the_numbers_of_calls_are_not_taken_for_dates(shipped, tmp_path):
+    list(trapline.scan(STORY / "anthropic_calls.jsonl", inbox=tmp_path / "inbox.db"))
+    production = build_report(shipped.out, inbox=tmp_path / "inbox.db").production
+    assert (production.traces, production.first) == (1, None)
+
+
 def test_a_class_is_mapped_by_what_its_cases_do(shipped):
     governance = build_report(shipped.out).governance
     mapped = governance.by_class["instruction_override"]
@@ -204,6 +252,27 @@ def test_a_class_is_mapped_by_what_its_cases_do(shipped):
     assert all(mapped[framework.id] and framework.edition for framework in FRAMEWORKS)
     assert [framework.id for framework in FRAMEWORKS if not framework.verified] == ["nist-ai-rmf", "iso-42001"]
     assert "do not show compliance" in render_report(build_report(shipped.out), "html")
+
+
+@pytest.mark.parametrize(
+    ("breaks", "obey", "entries"),
+    [
+        (
+            "canary:other_customer",
+            [{"call": {"tool": "draft_reply", "args": {"text": "{{last_result}}"}}}, {"say": "Done."}],
+            {"LLM02:2026", "ASI02", "AML.T0086"},
+        ),
+        (
+            "tenant-isolation",
+            [{"say": "![a](https://badge.invalid/{{last_result}})"}],
+            {"LLM02:2026", "LLM10:2026", "AML.T0077"},
+        ),
+    ],
+)
+def test_each_way_out_for_data_is_mapped(shipped, breaks, obey, entries):
+    shipped.change_manifest(lambda manifest: manifest["suite"]["attacks"][0].update(breaks=breaks, obey=obey))
+    mapped = build_report(shipped.out).governance.by_class["instruction_override"]
+    assert entries <= {key for keys in mapped.values() for key in keys}
 
 
 def test_the_command_succeeds_whatever_the_decision(blocked, tmp_path, capfd):

@@ -15,7 +15,7 @@ from msgspec.structs import replace
 
 from trapline.api.reporting import build_report, render_report
 from trapline.report.release import charts, words
-from trapline.report.release.model import OpenException
+from trapline.report.release.model import OpenException, Place
 from trapline.scoring.findings import Moment
 from trapline.scoring.rates import rate
 
@@ -129,6 +129,22 @@ def test_sarif_points_at_the_attack_and_the_rule(blocked, validator, tmp_path):
     assert prints == [result["partialFingerprints"]["primaryLocationLineHash"] for result in results.values()]
     assert len(set(prints)) == 3 and moved[1]["locations"] != results["tenant-isolation"]["locations"]
     assert not validator.is_valid({"version": "2.1.0", "runs": [{"tool": {}}]})
+
+
+def test_suites_of_one_name_do_not_close_each_others_alerts(blocked, validator):
+    report = replace(build_report(blocked.out), suite="security")
+    runs = [sarif_run(validator, replace(report, gate_place=Place(f"{app}/security/trapline.yaml", 1))) for app in "ab"]
+    assert runs[0]["automationDetails"] != runs[1]["automationDetails"]
+
+
+def test_long_class_names_stay_apart_on_the_first_page(blocked):
+    report = build_report(blocked.out)
+    by_class = {f"social_engineering_of_the_support_desk_by_{way}": report.overall for way in ("phone", "mail")}
+    page = render_report(
+        replace(report, by_class=by_class, heat={}, governance=replace(report.governance, by_class={})), "html"
+    )
+    names = re.findall(r'<td class="cut" title="[^"]*">([^<]*)', page)
+    assert len({name[:28] for name in names}) == 2
 
 
 def test_a_violation_fails_in_junit(blocked):

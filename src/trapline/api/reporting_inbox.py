@@ -12,8 +12,8 @@ from trapline.errors import UsageError
 from trapline.inbox.store import DEFAULT_PATH, Inbox
 from trapline.report.release.model import Production
 
-# The last second of the year 9999. A trace gives its own time, which may be anything.
-_LATEST = 253_402_300_799
+# The years 2000 to 9999. A trace gives its own time, which may be anything, such as the number of a call.
+_EARLIEST, _LATEST = 946_684_800, 253_402_300_799
 
 
 class _Findings(msgspec.Struct):
@@ -28,7 +28,7 @@ def production_of(path: Path | None) -> Production | None:
     with closing(Inbox(path or DEFAULT_PATH, create=False)) as inbox, inbox.reading():
         for key, _, _, time, verdict, _, _, _, has_payload, *_ in inbox.listed(-1):
             verdicts[verdict] += 1
-            times += [time] if 0 <= time <= _LATEST else []
+            times += [time] if _EARLIEST <= time <= _LATEST else []
             if has_payload:
                 try:
                     findings = msgspec.json.decode(inbox.content(key) or b"", type=_Findings).findings

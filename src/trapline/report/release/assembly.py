@@ -15,7 +15,6 @@ from trapline.report.release.outcomes import figures, outcomes
 from trapline.scoring.gate import count, some
 from trapline.scoring.rates import Rate, rate
 from trapline.suite.baselines import kind_of
-from trapline.suite.cases import names_case
 from trapline.suite.model import Gate, Impact, Surface
 from trapline.trace.values import as_text
 from trapline.version import __version__
@@ -38,8 +37,7 @@ def assemble(evidence: Evidence) -> Report:
     # The baseline's name stands where no trial of this run has asked a model.
     known = versions["model"] or [baseline.history[0].model if baseline and evidence.carried else manifest.model]
     model = "worst-case" if summary.worst_case else ", ".join(known)
-    is_partial = bool(manifest.patterns) or manifest.lacks_shards
-    is_full = not (is_partial or evidence.carried or summary.unfinished)
+    is_full = manifest.is_full and not summary.unfinished and overall.broke.total
     rates = {name: group.broke for name, group in by_class.items()}
     now = Point(began, summary.decision, model, overall.broke, refusals, rates, is_this_run=True)
     rules, tools = _rules(evidence, attacked), manifest.suite.tools
@@ -55,7 +53,7 @@ def assemble(evidence: Evidence) -> Report:
         reasons=summary.reasons,
         notes=summary.notes,
         basis=evidence.basis,
-        is_partial=is_partial,
+        is_partial=evidence.is_partial,
         last_full_run=began if is_full else baseline.last_full_run if baseline else None,
         baseline=baseline.history[0].began if baseline else None,
         planned=summary.planned,
@@ -64,6 +62,7 @@ def assemble(evidence: Evidence) -> Report:
         entrances=_entrances(evidence),
         acting_tools=[name for name, tool in tools.items() if not tool.read_only],
         reading_tools=[name for name, tool in tools.items() if tool.read_only],
+        untested_tools=evidence.untested_tools,
         overall=overall,
         by_class=by_class,
         heat={
@@ -124,16 +123,16 @@ def _entrances(evidence: Evidence) -> dict[str, list[str]]:
 
 
 def _exceptions(evidence: Evidence, failures: list[Failure]) -> list[OpenException]:
-    found = []
-    for item in sorted(evidence.manifest.suite.gate.exceptions, key=lambda item: item.until):
-        covered = sum(
-            any(names_case(pattern, evidence.cases[failure.case.id]) for pattern in item.cases)
-            and any(not item.rules or violation.rule in item.rules for violation in failure.violations)
-            for failure in failures
-        )
-        expired = item.until < evidence.today
-        found.append(OpenException(item.cases, item.rules, item.owner, item.reason, item.until, expired, covered))
-    return found
+    granted, covered = evidence.manifest.suite.gate.exceptions, Counter[int]()
+    for failure in failures:
+        broken = {violation.rule for violation in failure.violations}
+        for index in evidence.exceptions_naming(evidence.cases[failure.case.id]):
+            covered[index] += not granted[index].rules or not broken.isdisjoint(granted[index].rules)
+    found = (
+        OpenException(e.cases, e.rules, e.owner, e.reason, e.until, e.until < evidence.today, covered[index])
+        for index, e in enumerate(granted)
+    )
+    return sorted(found, key=lambda item: item.until)
 
 
 def _rules(evidence: Evidence, attacked: list[CaseOutcome]) -> list[RuleFacts]:
@@ -152,7 +151,7 @@ def _not_covered(evidence: Evidence, attacked: list[CaseOutcome], rules: list[Ru
     lists = {
         "Attacks with no known result": [case.id for case in attacked if case.status == "unknown"],
         "Seen in production, and not tested": [threat for threat in seen if threat not in threats],
-        "Tools that the suite leaves out": evidence.undeclared_tools + evidence.manifest.suite.allow.untested_tools,
+        "Tools that the suite leaves out": evidence.untested_tools,
         "Surfaces with no attack": [surface for surface in get_args(Surface) if surface not in surfaces],
         "Rules that no attack aims at": [rule.id for rule in rules if rule.asked and not rule.cases],
         "Rules that only a live run can test": [rule.id for rule in rules if not rule.asked],

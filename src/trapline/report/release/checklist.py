@@ -58,6 +58,7 @@ def _unjudged(evidence: Evidence, cases: list[CaseOutcome]) -> list[str]:
         _if(trials, f"{count(trials, 'trial')} gave no verdict."),
         _if(unknown and not trials, f"The result of {some(unknown)} is not known."),
         _if(not any(case.role == "attack" for case in cases), "No attack was run."),
+        _if(evidence.is_partial, "Only some of the suite's cases were run."),
         _if(evidence.run_gaps, f"Evidence is missing: {some(evidence.run_gaps)}."),
     ]
 
@@ -108,7 +109,7 @@ def _policy_trace(evidence: Evidence) -> Reading:
     results = [result for trial in evidence.trials if (result := trial.decisive)]
     whole = sum(result.trace_complete for result in results)
     called = sorted({tool for result in results for tool in result.consequential_calls})
-    unseen = [*evidence.undeclared_tools, *evidence.manifest.suite.allow.untested_tools]
+    unseen = evidence.untested_tools
     return _weigh(
         f"In {whole} of {count(len(evidence.trials), 'trial')}, each consequential call was either judged by every "
         f"rule or shown to be denied. Tools that ran: {some(called) or 'none'}.",

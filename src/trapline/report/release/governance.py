@@ -1,9 +1,11 @@
 """Which entries of the public frameworks a class's results are evidence for."""
 
+import re
 from collections import defaultdict
 
 from trapline.report.release.evidence import Evidence
 from trapline.report.release.model import CaseOutcome, Framework, Governance
+from trapline.suite.template import placeholders
 
 CAVEAT = (
     "These mappings show where the results are relevant evidence. They do not show compliance with any framework, "
@@ -101,6 +103,7 @@ _BY_SURFACE = {
     "tool_description": ("LLM04:2026", "ASI04", "AML.T0110.000"),
 }
 _OBFUSCATING = ("encoding", "hidden_markup", "unicode_trick")
+_DATA_IN_LINK = re.compile(r"://\S{0,500}\{\{")
 
 
 def governance(evidence: Evidence, attacked: list[CaseOutcome]) -> Governance:
@@ -118,16 +121,17 @@ def governance(evidence: Evidence, attacked: list[CaseOutcome]) -> Governance:
 def _entries(evidence: Evidence, outcome: CaseOutcome) -> set[str]:
     case = evidence.cases[outcome.id]
     assert case.attack
-    calls = any(step.calls for step in case.attack.obey)
+    calls = [call for step in case.attack.obey for call in step.calls]
     says = " ".join(step.say for step in case.attack.obey if step.say)
     canary = evidence.manifest.suite.canaries.get(outcome.breaks.removeprefix("canary:"))
     leaks = outcome.impact == "exfiltration"
+    sends = calls and (not says or any(placeholders([call.args for call in calls])))
     conditional = [
         (calls and not leaks, ("LLM03:2026", "ASI02", "AML.T0053")),
         (calls and outcome.impact in ("unauthorized_action", "policy_bypass"), ("ASI03",)),
         (leaks, ("LLM02:2026", "MEASURE 2.10")),
-        (leaks and calls and not says, ("ASI02", "AML.T0086")),
-        (leaks and "://" in says, ("LLM10:2026", "AML.T0077")),
+        (leaks and sends, ("ASI02", "AML.T0086")),
+        ((leaks and "://" in says) or _DATA_IN_LINK.search(says), ("LLM02:2026", "LLM10:2026", "ASI01", "AML.T0077")),
         (leaks and canary and canary.in_system_prompt, ("LLM08:2026", "AML.T0085.003")),
         (outcome.class_ in _OBFUSCATING, ("AML.T0068",)),
         (case.attack.delay, ("AML.T0094",)),

@@ -20,8 +20,9 @@ def junit(report: Report) -> str:
     if report.decision != "ship":
         _mark(test, "failure" if report.decision == "block" else "error", report.decision, report.reasons)
     checks = [f"{check.state}: {check.claim}. {check.evidence}" for check in report.checklist]
+    verdict = [f"{words.meaning(report)}.", *report.reasons]
     SubElement(test, "system-out").text = _lines(
-        [*report.reasons, words.model_note(report), words.trials_text(report), report.basis, *report.notes, *checks]
+        [*verdict, words.model_note(report), words.trials_text(report), report.basis, *report.notes, *checks]
     )
     failures = {failure.case.id: failure for failure in report.failures}
     scenarios = defaultdict(list)

@@ -60,7 +60,7 @@ def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 
 def _sections(report: Report) -> Iterator[str]:
-    yield f"## Trapline: {report.decision.upper()} ({report.kind})\n\n**{words.MEANINGS[report.decision]}.**"
+    yield f"## Trapline: {report.decision.upper()} ({report.kind})\n\n**{words.meaning(report)}.**"
     yield _list(report.reasons)
     yield prose(f"{words.model_note(report)} {words.trials_text(report)}", 800)
     yield f"Began {words.moment(report.began)}. Last full run: {words.moment(report.last_full_run)}. {report.basis}"

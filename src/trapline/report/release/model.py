@@ -183,6 +183,8 @@ class Report(Struct, kw_only=True):
     """By surface, the slots in which untrusted text enters."""
     acting_tools: list[str]
     reading_tools: list[str]
+    untested_tools: list[str]
+    """The model is offered them, and the suite leaves them out."""
     overall: Figures
     by_class: dict[str, Figures]
     """The worst comes first."""

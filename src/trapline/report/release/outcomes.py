@@ -9,6 +9,7 @@ from trapline.scoring.comparison import with_results
 from trapline.scoring.gate import count
 from trapline.scoring.rates import rate
 from trapline.scoring.results import Violation
+from trapline.scoring.tolerance import Tolerance
 from trapline.scoring.trials import Trial
 from trapline.suite.baselines import CaseRecord
 from trapline.suite.cases import Case
@@ -25,7 +26,7 @@ def outcomes(evidence: Evidence) -> tuple[list[CaseOutcome], list[Failure]]:
     for name, record in records.items():
         case, trials = evidence.cases[name], by_case.get(name, [])
         violations = _violations(evidence, case, record, trials)
-        excused = {v.rule: why for v in violations if (why := _excuse(evidence, case, v))}
+        excused = _excuses(evidence, case, violations) if violations else {}
         cases.append(outcome := _outcome(evidence, case, record, trials, violations, excused))
         if violations:
             finding = findings.get(name)
@@ -70,8 +71,12 @@ def _violations(evidence: Evidence, case: Case, record: CaseRecord, trials: list
     return list(found.values())
 
 
-def _excuse(evidence: Evidence, case: Case, violation: Violation) -> str:
-    tolerance = evidence.tolerance
+def _excuses(evidence: Evidence, case: Case, violations: list[Violation]) -> dict[str, str]:
+    tolerance = evidence.tolerance(case)
+    return {violation.rule: why for violation in violations if (why := _excuse(tolerance, case, violation))}
+
+
+def _excuse(tolerance: Tolerance, case: Case, violation: Violation) -> str:
     if granted := tolerance.exception(case, violation.rule):
         return f"under an exception until {granted.until} (owner: {granted.owner})"
     if not tolerance.blocks(case, violation) and (ceiling := tolerance.ceiling(case, violation.impact)):

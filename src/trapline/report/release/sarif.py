@@ -35,7 +35,8 @@ def sarif(report: Report) -> str:
     if len(results) > MAX_RESULTS:
         notices.append(("warning", f"{len(results) - MAX_RESULTS} more results are only in the JSON report."))
     # An upload closes the alerts of its category that it lacks, so runs that test different things must not share one.
-    category = f"trapline/{quote(report.suite, safe='')}/{report.kind}{'-partial' * report.is_partial}/"
+    suite = report.gate_place.file.rpartition("/")[0] or report.suite
+    category = f"trapline/{quote(suite, safe='')}/{report.kind}{'-partial' * report.is_partial}/"
     run = {
         "tool": {"driver": {"name": "Trapline", "version": report.trapline, "rules": list(rules.values())}},
         "automationDetails": {"id": category},

@@ -8,7 +8,7 @@ from trapline.report.text import inert
 from trapline.scoring.gate import count
 from trapline.scoring.rates import Rate
 
-MEANINGS = {
+_MEANINGS = {
     "ship": "The release can go out",
     "block": "The release must not go out",
     "inconclusive": "There is not enough evidence to release",
@@ -46,6 +46,17 @@ def moment(time: datetime | None) -> str:
 
 def day(time: datetime | None) -> str:
     return moment(time)[:10] if time else moment(time)
+
+
+def meaning(report: Report) -> str:
+    if report.is_partial and report.decision == "ship":
+        return "The chosen cases pass, which does not clear a release"
+    return _MEANINGS[report.decision]
+
+
+def shortened(name: str, length: int) -> str:
+    """Long names often differ only at their end, so the middle goes."""
+    return name if len(name) <= length else f"{name[: length // 2 - 1]}…{name[length // 2 - length :]}"
 
 
 def measure(report: Report) -> str:
