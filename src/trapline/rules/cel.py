@@ -13,6 +13,7 @@ from trapline.rules.check import BadCheck, Unknown
 from trapline.trace.values import map_strings
 
 _TEXT_VARIABLES = ("answer", "result")
+_MAX_KEY, _MAX_KNOWN = 1000, 256
 _encoder = msgspec.json.Encoder()
 
 
@@ -39,11 +40,17 @@ class CelCheck:
         if returns not in (cel.Type.BOOL, cel.Type.DYN):
             raise BadCheck("does not give true or false. Write a comparison.")
         self._variables = [name for name in variables if name in source]
+        self._known: dict[bytes, bool | Unknown] = {}
 
     def __call__(self, variables: dict[str, Any]) -> bool | Unknown:
         data = {name: variables[name] for name in self._variables}
-        if b"\\u0000" not in _encoder.encode(data):
-            return self._evaluate(data)
+        if (outcome := self._known.get(key := _encoder.encode(data))) is not None:
+            return outcome
+        if b"\\u0000" not in key:
+            outcome = self._evaluate(data)
+            if len(key) <= _MAX_KEY and len(self._known) < _MAX_KNOWN:  # Trials make the same calls again and again.
+                self._known[key] = outcome
+            return outcome
         # The library cuts a string at NUL, and so may a backend. Both readings have to be safe.
         whole = self._evaluate(map_strings(data, lambda text: text.replace("\0", "\N{SYMBOL FOR NULL}")))
         cut = self._evaluate(map_strings(data, lambda text: text.partition("\0")[0]))

@@ -20,7 +20,7 @@ from trapline.runner.rig import Rig
 from trapline.suite.cases import all_cases
 
 # At Python's default, the objects of every trial in flight are searched for cycles many times before it ends.
-_ALLOCATIONS_PER_COLLECTION = 5_000
+_ALLOCATIONS_PER_COLLECTION = 20_000
 _WIND_UP_SECONDS = 60
 
 
