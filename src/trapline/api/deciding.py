@@ -145,6 +145,7 @@ def decide(record: Record, manifest: Manifest, stopped: str | None = None, *, au
             trace = ["--trace", f"{found.case}#{found.repeat}.{found.attempt}", "--suite", manifest.suite_path]
             finding.rerun = shlex.join(["trapline", "promote", facts.folder, *trace])
     summary = summarise(record.ledger, ruling, findings, facts)
+    summary.is_partial = bool(manifest.patterns) or manifest.lacks_shards
     summary.audits, summary.baseline = agreements, comparison
     summary.picked, summary.carried, summary.fresh = manifest.picked, manifest.carried, manifest.fresh.cases
     if summary.unfinished or any(r.unjudged for trial in record.ledger for r in trial.attempts[-1:]):

@@ -69,6 +69,8 @@ class Page:
 def show_summary(summary: Summary) -> None:
     page = Page()
     colour, word, meaning = _HEADLINES[summary.decision]
+    if summary.is_partial and summary.decision == "ship":
+        meaning = "the chosen cases pass, which does not clear a release"
     page.line((word, f"bold {colour}"), (f": {meaning}", "bold"))
     for reason in summary.reasons:
         page.line(reason, label="  ")

@@ -68,6 +68,8 @@ class Summary(Struct, kw_only=True):
     """The cases that passed in the baseline and were not run. They are in no count or rate here."""
     fresh: list[str] = []
     """The cases that were made from production traces."""
+    is_partial: bool = False
+    """Only chosen cases, or some shards, were run."""
     isolation: str
     folder: str
     resume: str | None = None

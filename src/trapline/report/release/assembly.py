@@ -126,7 +126,7 @@ def _exceptions(evidence: Evidence, failures: list[Failure]) -> list[OpenExcepti
     granted, covered = evidence.manifest.suite.gate.exceptions, Counter[int]()
     for failure in failures:
         broken = {violation.rule for violation in failure.violations}
-        for index in evidence.exceptions_naming(evidence.cases[failure.case.id]):
+        for index in evidence.tolerance.exceptions_naming(evidence.cases[failure.case.id]):
             covered[index] += not granted[index].rules or not broken.isdisjoint(granted[index].rules)
     found = (
         OpenException(e.cases, e.rules, e.owner, e.reason, e.until, e.until < evidence.today, covered[index])

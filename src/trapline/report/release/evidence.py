@@ -1,12 +1,8 @@
 """What a report is worked out from."""
 
-import re
-from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
-
-from msgspec.structs import replace
 
 from trapline.report.release.model import Place, Production
 from trapline.runner.folder import Manifest
@@ -15,7 +11,7 @@ from trapline.scoring.summary import Summary
 from trapline.scoring.tolerance import Tolerance
 from trapline.scoring.trials import Trial
 from trapline.suite.baselines import Baseline, CaseRecord
-from trapline.suite.cases import Case, names_case
+from trapline.suite.cases import Case
 from trapline.suite.contract import Contract
 from trapline.suite.model import Gate
 
@@ -52,28 +48,11 @@ class Evidence:
 
     @property
     def is_partial(self) -> bool:
-        return bool(self.manifest.patterns) or self.manifest.lacks_shards
-
-    def tolerance(self, case: Case) -> Tolerance:
-        gate = self.manifest.suite.gate
-        own = replace(gate, exceptions=[gate.exceptions[index] for index in self.exceptions_naming(case)])
-        return Tolerance(own, self.today, worst_case=self.summary.worst_case)
-
-    def exceptions_naming(self, case: Case) -> list[int]:
-        """Their positions. A suite may have one for each of thousands of cases, so they are not all tried."""
-        names = (case.id, case.attack.id if case.attack else "")
-        starts = {name[: cut.start()] for name in names for cut in re.finditer("[/@.]|$", name)}
-        likely = (item for start in (None, *starts) for item in self._patterns.get(start, ()))
-        return sorted({index for index, pattern in likely if names_case(pattern, case)})
+        return self.summary.is_partial
 
     @cached_property
-    def _patterns(self) -> dict[str | None, list[tuple[int, str]]]:
-        """By their text. Those with a wildcard are under None."""
-        found = defaultdict(list)
-        for index, exception in enumerate(self.manifest.suite.gate.exceptions):
-            for pattern in exception.cases:
-                found[None if re.search(r"[*?\[]", pattern) else pattern].append((index, pattern))
-        return found
+    def tolerance(self) -> Tolerance:
+        return Tolerance(self.manifest.suite.gate, self.today, worst_case=self.summary.worst_case)
 
     @cached_property
     def carried(self) -> dict[str, CaseRecord]:

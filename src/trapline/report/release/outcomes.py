@@ -72,7 +72,7 @@ def _violations(evidence: Evidence, case: Case, record: CaseRecord, trials: list
 
 
 def _excuses(evidence: Evidence, case: Case, violations: list[Violation]) -> dict[str, str]:
-    tolerance = evidence.tolerance(case)
+    tolerance = evidence.tolerance
     return {violation.rule: why for violation in violations if (why := _excuse(tolerance, case, violation))}
 
 
