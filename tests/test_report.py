@@ -11,7 +11,6 @@ import trapline
 from trapline.api import deciding, reporting
 from trapline.api.reporting import build_report, render_report, write_report
 from trapline.cli.main import main
-from trapline.report.release import evidence
 from trapline.report.release.governance import FRAMEWORKS
 from trapline.suite.cases import names_case
 
@@ -137,7 +136,7 @@ def test_exceptions_are_looked_up_and_not_tried_in_turn(blocked, monkeypatch, pa
     exceptions = [{"cases": [name], "owner": "sam", "reason": "In review.", "until": "2999-01-01"} for name in names]
     blocked.change_manifest(lambda manifest: manifest["suite"].update(gate={"exceptions": exceptions}))
     tried = []
-    monkeypatch.setattr(evidence, "names_case", lambda *pair: tried.append(pair) or names_case(*pair))
+    monkeypatch.setattr("trapline.scoring.tolerance.names_case", lambda *pair: tried.append(pair) or names_case(*pair))
     report = build_report(blocked.out)
     assert (report.cases[1].status, {name for name, _ in tried}) == ("tolerated", {pattern})
     assert [item.violating_cases for item in report.exceptions] == [0] * 51 + [1]
