@@ -13,7 +13,7 @@ from trapline.api.crew import Task, work
 from trapline.errors import UsageError
 from trapline.importers.sources import installed
 
-_CHECK_SECONDS, _PATIENCE_SECONDS = 5, 300
+_CHECK_SECONDS, _CONNECT_SECONDS, _PATIENCE_SECONDS = 5, 30, 300
 _SAME = "Install the same on the scheduler and on every worker."
 
 
@@ -53,7 +53,7 @@ class Cluster:
             raise UsageError("--scheduler needs Dask. Run: pip install 'trapline[dask]'") from None
         self._place, self._sent = f"--scheduler {address}", 0
         try:
-            self._client = Client(address, set_as_default=False, name="trapline")
+            self._client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False, name="trapline")
         except (OSError, ValueError, TypeError, RuntimeError) as error:
             remedy = "Give the address that `dask scheduler` prints."
             raise UsageError(f"{self._place}: it cannot be reached ({error}). {remedy}") from None
