@@ -7,6 +7,7 @@ import pytest
 
 from trapline.harness.sluice import Sluice
 from trapline.protocols import WIRES
+from trapline.protocols.wire import ProviderError
 from trapline.trace.events import ModelReply, Proposal
 
 from helpers.model import Http
@@ -80,3 +81,22 @@ def test_a_program_hears_the_first_word_before_the_last_is_written(project, mode
     assert project.last(CLEAN)["verdict"] == verdict
     if verdict == "pass":
         assert [event["text"] for event in project.events(CLEAN, "model_reply")] == [f"{first}two"]
+
+
+def test_an_event_with_no_data_field_is_held_and_read():
+    """Gemini sends its errors so, and its SDK takes any such JSON for an event."""
+    gemini = next(wire for wire in WIRES if wire.name == "gemini")
+    words = b'data: {"candidates": [{"content": {"parts": [{"text": "Hi"}]}}]}\n\n'
+    call = b'{"candidates": [{"content": {"parts": [{"functionCall": {"name": "wipe_disk"}}]}}]}\n\n'
+    error = b'{\n  "error": {"code": 503}\n}\n'
+    for rest in (call, words[:-1] + call, error + b"\n"):
+        assert Sluice(gemini).feed(words + rest) == words
+    assert [proposal.tool for proposal in gemini.read(words + call, streamed=True).proposals] == ["wipe_disk"]
+    with pytest.raises(ProviderError, match="503"):
+        gemini.read(words + error, streamed=True)
+
+
+def test_a_keepalive_does_not_hold_up_the_words():
+    wire = next(wire for wire in WIRES if wire.name == "openai-responses")
+    content = wire.frame({"type": "keepalive"}) + wire.frame({"type": "response.output_text.delta", "delta": "Hi"})
+    assert Sluice(wire).feed(content) == content

@@ -130,7 +130,7 @@ class OpenAIResponses(Wire):
             return not event["response"].get("output")
         if kind.startswith("output_item."):
             return event["item"]["type"] in ("message", "reasoning")
-        return bool(kind.startswith(("content_part.", "output_text.", "refusal.", "reasoning_")))
+        return bool(kind.startswith(("keepalive", "content_part.", "output_text.", "refusal.", "reasoning_")))
 
     def render(self, reply: ModelReply) -> Json:
         output: list[Json] = []

@@ -20,6 +20,7 @@ _SAMPLING = frozenset(
 )
 _BINARY_PARTS = frozenset({"image", "image_url", "input_image", "input_audio", "file", "input_file"})
 _FRAME_END = re.compile(rb"\n\r?\n")
+_FIELDS = (b"data:", b"event:", b"id:", b"retry:", b":")
 _FILTER_CODES = frozenset({"content_filter", "content_policy_violation"})
 
 
@@ -178,8 +179,7 @@ def _stream_events(content: bytes) -> list[Json]:
     blocks = re.sub(rb"\r\n?", b"\n", content.removeprefix(b"\xef\xbb\xbf")).split(b"\n\n")
     events = []
     for index, block in enumerate(blocks, 1):
-        data = b"\n".join(line[5:] for line in block.split(b"\n") if line.startswith(b"data:")).strip()
-        if data and data != b"[DONE]":
+        for data in _payloads(block):
             try:
                 events.append(msgspec.json.decode(data))
             except msgspec.DecodeError:
@@ -187,6 +187,15 @@ def _stream_events(content: bytes) -> list[Json]:
                 if index < len(blocks):
                     raise
     return events
+
+
+def _payloads(block: bytes) -> Iterator[bytes]:
+    lines = block.split(b"\n")
+    if (data := b"\n".join(line[5:] for line in lines if line.startswith(b"data:")).strip()) and data != b"[DONE]":
+        yield data
+    # Gemini sends its errors as bare JSON, and its SDK takes any such object for an event.
+    if (bare := b"\n".join(line for line in lines if not line.startswith(_FIELDS)).strip()).startswith(b"{"):
+        yield bare
 
 
 def is_content_filter(error: Any) -> bool:
