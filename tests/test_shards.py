@@ -7,6 +7,7 @@ import msgspec
 import pytest
 
 import trapline
+from trapline.runner.folder import RunFolder
 
 from helpers.model import obeying, resisting
 from helpers.project import ROOT, cli
@@ -169,3 +170,102 @@ def test_the_baseline_is_compared_at_the_merge_and_passes_are_carried(sound):
 def test_a_bad_shard_is_named(project, part):
     with pytest.raises(trapline.UsageError, match="I counts from 1 to N"):
         project.run(shard=part)
+
+
+@pytest.mark.slow
+def test_a_shard_that_has_lost_the_end_of_its_traces_does_not_ship(sound, tmp_path):
+    """What belongs to no trial, such as a late call, leaves no other sign."""
+    shard(sound, "1/2"), shard(sound, "2/2")
+    log = tmp_path / "shard2" / "traces.jsonl"
+    assert trapline.gate("shard1", "shard2", out="whole").decision == "ship"
+    log.write_bytes(log.read_bytes()[:-1])
+    trapline.gate("shard2", out="part")
+    for cut in (trapline.gate("shard1", "shard2"), trapline.gate("shard1", "part")):
+        assert cut.decision == "inconclusive" and "shard 2/2 is still running" in cut.reasons[0]
+
+
+@pytest.mark.slow
+def test_a_shard_that_is_still_running_does_not_ship(sound):
+    """After its last trial it still listens for late calls, and clears its stores."""
+    shard(sound, "1/2")
+    early = []
+    shard(sound, "2/2", progress=lambda *_: early.append(trapline.gate("shard1", "shard2")))
+    assert not early[-1].unfinished and early[-1].decision == "inconclusive"
+    assert trapline.run(sound.folder, out=early[-1].folder, resume=True).decision == "ship"
+    assert trapline.gate("shard1", "shard2").decision == "ship"
+
+
+@pytest.mark.slow
+def test_a_file_that_one_shard_lacks_is_another_build(sound):
+    sound.suite["triggers"] = {"everything": ["policies/*"]}
+    sound.write("policies/allow.txt", "all")
+    shard(sound, "1/2")
+    sound.write("policies/deny.txt", "other tenants")
+    shard(sound, "2/2")
+    with pytest.raises(trapline.UsageError, match=r"they differ in policies/deny\.txt"):
+        trapline.gate("shard1", "shard2")
+
+
+@pytest.mark.slow
+def test_live_shards_on_other_endpoints_are_refused(sound, model, monkeypatch):
+    sound.edit("agent.py", "AsyncOpenAI()", f"AsyncOpenAI(api_key='k', base_url={model.url!r})")
+    shard(sound, "1/2", model="live", repeats=1)
+    monkeypatch.setenv("OPENAI_BASE_URL", model.url)
+    shard(sound, "2/2", model="live", repeats=1)
+    with pytest.raises(trapline.UsageError, match=r"they differ in \$OPENAI_BASE_URL"):
+        trapline.gate("shard1", "shard2")
+
+
+@pytest.mark.slow
+def test_a_password_in_the_models_url_is_no_difference(sound, model, monkeypatch, tmp_path):
+    for part in ("1/2", "2/2"):
+        monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / f"state{part[0]}"))
+        shard(sound, part, model=model.url.replace("//", "//ci:hunter2hunter2@"), repeats=1)
+    assert trapline.gate("shard1", "shard2").decision == "ship"
+
+
+@pytest.mark.slow
+def test_fresh_content_is_not_dropped_unseen(sound):
+    shard(sound, "1/2"), shard(sound, "2/2", fresh="traces")
+    with pytest.raises(trapline.UsageError, match="they differ in --fresh"):
+        trapline.gate("shard1", "shard2")
+
+
+@pytest.mark.slow
+def test_the_commit_holds_without_git_and_on_resuming(sound, monkeypatch):
+    monkeypatch.delenv("GITHUB_SHA", raising=False)
+    for part in ("1/2", "2/2"):
+        monkeypatch.setenv("CI_COMMIT_SHA", part[0] * 40)
+        shard(sound, part)
+    with pytest.raises(trapline.UsageError, match="they differ in the git commit"):
+        trapline.gate("shard1", "shard2")
+    with pytest.raises(trapline.UsageError, match="the git commit has changed"):
+        shard(sound, "1/2", resume=True)
+
+
+@pytest.mark.parametrize("name", ["traces.jsonl", "baseline.json"])
+@pytest.mark.slow
+def test_an_unreadable_shard_is_named_and_leaves_no_run(sound, tmp_path, name):
+    shard(sound, "1/2", require_live=True), shard(sound, "2/2", require_live=True)
+    (tmp_path / "shard1" / name).unlink()
+    (tmp_path / "shard1" / name).mkdir()
+    with pytest.raises(trapline.UsageError, match=f"shard1/{name}: cannot be read"):
+        trapline.gate("shard1", "shard2", out="merged")
+    assert not (tmp_path / "merged").exists()
+    if name == "traces.jsonl":
+        with pytest.raises(trapline.UsageError, match=f"shard1/{name}: cannot be read"):
+            trapline.gate("shard1")
+
+
+@pytest.mark.slow
+def test_the_merge_knows_its_suite_though_the_shards_were_moved(three, tmp_path, monkeypatch):
+    shard(three, "1/1")
+    three.folder.rename("here")
+    merged = trapline.gate("shard1", suite="here", out="merged")
+    assert merged.findings[0].rerun.startswith("trapline run here ")
+    monkeypatch.chdir("here")
+    trapline.run(".", shard="1/1", out="run")
+    shutil.move("run", "shards/shard1")
+    trapline.gate("shards/shard1", out="merged")
+    for folder in (RunFolder(tmp_path / "merged"), RunFolder(tmp_path / "here" / "merged")):
+        assert folder.suite_of(folder.read_manifest()) == tmp_path / "here"

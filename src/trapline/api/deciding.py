@@ -79,6 +79,12 @@ def decide(record: Record, manifest: Manifest, stopped: str | None = None, *, au
     if (shards := manifest.shards) and shards.missing:
         names = some(f"{number}/{shards.of}" for number in shards.missing)
         record.gaps.append(f"there are no results of shard {names}. To decide, give `trapline gate` every shard")
+    if shards and shards.unfinished:
+        names = some(f"{number}/{shards.of}" for number in shards.unfinished)
+        record.gaps.append(
+            f"shard {names} is still running, was killed, or has lost the end of its traces. "
+            "Merge it once it has ended, or go on with --resume"
+        )
     if contract.judged_rules:
         from trapline.api.audit_gate import AuditGate
 
@@ -148,7 +154,8 @@ def decide(record: Record, manifest: Manifest, stopped: str | None = None, *, au
     summary.is_partial = bool(manifest.patterns) or manifest.lacks_shards
     summary.audits, summary.baseline = agreements, comparison
     summary.picked, summary.carried, summary.fresh = manifest.picked, manifest.carried, manifest.fresh.cases
-    if summary.unfinished or any(r.unjudged for trial in record.ledger for r in trial.attempts[-1:]):
+    is_cut = summary.unfinished or (shards and shards.unfinished)
+    if is_cut or any(r.unjudged for trial in record.ledger for r in trial.attempts[-1:]):
         summary.resume = manifest.command("--resume", "--out", summary.folder)
     # It is printed and handed to callers, so it gets the same care as what is stored.
     data, had_secrets = record.folder.redactor.scrubber.encode(summary)

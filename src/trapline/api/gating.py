@@ -44,7 +44,7 @@ def gate(run: StrPath, *shards: StrPath, suite: StrPath | None = None, out: StrP
     folder.refuse_if_used(_IF_USED)
     with folder.writing():
         folder.refuse_if_used(_IF_USED)  # Again, now that nothing else can be starting here.
-        merge.write(folder)
+        merge.write(folder, suite)
     summary = reopened(folder, folder.read_manifest(), today)[1]
     folder.replace(SUMMARY, summary)
     return summary

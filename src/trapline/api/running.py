@@ -36,7 +36,7 @@ from trapline.runner.process import WorkerProcess
 from trapline.runner.record import Record
 from trapline.runner.rereading import condition_versions
 from trapline.runner.schedule import Hooks, Scheduler
-from trapline.runner.shards import Shards, parse_shard
+from trapline.runner.shards import COMMIT, Shards, parse_shard
 from trapline.runner.standing import STANDING, Standing
 from trapline.scoring.results import Verdict
 from trapline.scoring.summary import Summary
@@ -158,7 +158,7 @@ def run(
         if shards:
             from trapline.api.sharding import narrow
 
-            narrow(manifest, shards, own, standing)
+            narrow(manifest, shards, own, standing, with_fresh=bool(fresh))
         manifest.cases += made.cases
         with folder.writing():
             if stored:
@@ -166,6 +166,8 @@ def run(
             else:
                 folder.refuse_if_used(_IF_USED)  # Again, now that no other run can be starting here.
             (folder.path / SUMMARY).unlink(missing_ok=True)
+            if manifest.shards:
+                manifest.shards.unfinished = manifest.shards.numbers
             if standing:
                 folder.replace(STANDING, standing)
             if scenarios and made.cases:
@@ -181,6 +183,9 @@ def run(
             finally:
                 with _on_interrupt(lambda: None):  # A second Ctrl-C must not leave documents behind.
                     clear_up(loaded, worker, record, manifest)
+            if manifest.shards:
+                manifest.shards = replace(manifest.shards, unfinished=[], traces_size=folder.size(TRACES))
+                folder.replace(MANIFEST, manifest)
             summary = decide(record, manifest, stopped)
             folder.replace(SUMMARY, summary)
     return summary
@@ -334,6 +339,8 @@ def _continued(stored: Manifest, wanted: Manifest, suite_folder: Path) -> Manife
     what = next((name for field, name in names.items() if getattr(stored, field) != getattr(wanted, field)), None)
     if _named(stored.shards) != _named(wanted.shards):
         what = "--shard"
+    elif stored.shards and wanted.shards and stored.lacks_shards:  # It would be merged as a part of the old build.
+        what = what or (COMMIT if stored.shards.build.get(COMMIT) != wanted.shards.build[COMMIT] else None)
     if what is None and (files := _changes(stored.sources, wanted.sources, suite_folder)):
         what = f"the agent ({files})"
     # A store's files change with each trial that seeds it, and a program may write its own.

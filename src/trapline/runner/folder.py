@@ -18,6 +18,7 @@ from trapline.harness.sources import Sources
 from trapline.runner.messages import WORST_CASE, Entry, write_all
 from trapline.runner.shards import Shards
 from trapline.scoring.results import AttemptId
+from trapline.suite.files import SUITE_FILE
 from trapline.suite.model import Limits, Sample, Signature, Suite
 from trapline.trace.events import End, Event
 from trapline.trace.redaction import Redactor, Seen
@@ -148,7 +149,8 @@ class RunFolder:
     def suite_of(self, manifest: Manifest) -> Path:
         """A run that has been moved away from its suite is taken to be read from where it was made."""
         beside = Path(os.path.normpath(self.path.resolve() / manifest.suite_folder))
-        return beside if manifest.suite_folder and beside.exists() else Path(manifest.suite_path)
+        is_suite = beside.is_file() or (beside / SUITE_FILE).exists()
+        return beside if manifest.suite_folder and is_suite else Path(manifest.suite_path)
 
     @contextmanager
     def writing(self) -> Iterator[None]:
@@ -279,6 +281,21 @@ class RunFolder:
                             yield None
         except FileNotFoundError:
             return
+        except OSError as error:
+            raise self._cannot_read(name, error) from None
+
+    def readable_size(self, name: str) -> int:
+        """0 for a file that is not there."""
+        try:
+            with (self.path / name).open("rb") as file:
+                return file.seek(0, os.SEEK_END)
+        except FileNotFoundError:
+            return 0
+        except OSError as error:
+            raise self._cannot_read(name, error) from None
+
+    def _cannot_read(self, name: str, error: OSError) -> UsageError:
+        return UsageError(f"{self.path / name}: cannot be read ({error.strerror}). Restore it, or run the suite again.")
 
     def events(self, attempts: Collection[AttemptId]) -> dict[AttemptId, list[Event]]:
         """The stored traces of those attempts, less any that has lost a part."""

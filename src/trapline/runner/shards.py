@@ -10,6 +10,7 @@ from trapline.errors import UsageError
 from trapline.suite.cases import Case
 
 MAX_SHARDS = 1000
+COMMIT = "the git commit"
 
 
 class Shards(Struct):
@@ -21,6 +22,10 @@ class Shards(Struct):
     """Where each of the folder's cases stands in the undivided run."""
     build: dict[str, str] = {}
     """What must be the same in every shard, by what a person would call it."""
+    unfinished: list[int] = []
+    """Those that were not seen to end. A late call is recorded after the last trial, and leaves no other sign."""
+    traces_size: int = 0
+    """In bytes, at the end. It shows a log that has lost its last lines."""
 
     @property
     def missing(self) -> list[int]:
