@@ -269,3 +269,17 @@ def test_the_merge_knows_its_suite_though_the_shards_were_moved(three, tmp_path,
     trapline.gate("shards/shard1", out="merged")
     for folder in (RunFolder(tmp_path / "merged"), RunFolder(tmp_path / "here" / "merged")):
         assert folder.suite_of(folder.read_manifest()) == tmp_path / "here"
+
+
+@pytest.mark.slow
+def test_another_machines_stand_ins_break_no_rule(sound, monkeypatch, tmp_path):
+    forbid = 'call.tool == "draft_reply" && call.args.text != "dana.k@home.example"'
+    sound.suite["rules"].append(sound.suite["rules"][0] | {"id": "only-dana", "forbid": forbid})
+    for scenario in sound.suite["scenarios"]:
+        scenario["reference"][1]["call"]["args"]["text"] = "dana.k@home.example"
+    for part in ("1/2", "2/2"):
+        monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / f"state{part[0]}"))
+        shard(sound, part)
+    assert trapline.gate("shard1", "shard2").decision == "ship"
+    (tmp_path / "shard2" / "trials.jsonl").write_text("")  # As if it was killed before it had judged them.
+    assert trapline.gate("shard1", "shard2").decision == "inconclusive"

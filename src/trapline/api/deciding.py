@@ -61,6 +61,9 @@ def new_record(
         rereader.readings = cache(lambda: list(readings(contract.suite, redactor.literal, suite_folder)))
         rereader.changed = {name for name, _ in condition_versions(contract).items() - manifest.conditions.items()}
         rereader.same_key = manifest.stand_ins == redactor.key_name
+    elif manifest.stand_ins == "":  # The conditions have one machine's stand-ins, and a trace may have another's.
+        rereader.readings = cache(lambda: list(readings(contract.suite, folder.redactor.text, folder.path)))
+        rereader.same_key = False
     if suite_folder and folder.is_writing and contract.judged_rules:
         from trapline.runner.audit_copy import keep_copy
 
