@@ -2,6 +2,9 @@
 
 import json
 import sys
+import threading
+import time
+import urllib.request
 
 import pytest
 
@@ -100,3 +103,34 @@ def test_a_keepalive_does_not_hold_up_the_words():
     wire = next(wire for wire in WIRES if wire.name == "openai-responses")
     content = wire.frame({"type": "keepalive"}) + wire.frame({"type": "response.output_text.delta", "delta": "Hi"})
     assert Sluice(wire).feed(content) == content
+
+
+@pytest.mark.slow
+def test_a_stream_is_not_read_on_after_its_trial_has_timed_out(project, model):
+    """A service's worker outlives the trial, and the provider would go on writing, and charging."""
+    dropped = threading.Event()
+
+    def endless():
+        try:
+            while True:
+                yield chunk(content="more")
+                time.sleep(0.02)
+        finally:
+            dropped.set()
+
+    def reply(request):
+        if request.path != "/service":
+            return Http(endless())
+        if len(model.requests) > 1:
+            return Http("dropped" if dropped.wait(1) else "still read")
+        body = json.dumps({"model": "m", "messages": [{"role": "user", "content": "Hi"}], "stream": True})
+        with urllib.request.urlopen(f"{request.body['url']}/chat/completions", body.encode()) as stream:
+            return Http(stream.read())
+
+    model.reply = reply
+    url = f"http://127.0.0.1:{model.port}/service"
+    project.suite["agent"] = {"http": {"url": url, "body": {"url": "{{trial.openai_url}}", "text": "{{message}}"}}}
+    for tool in project.suite["tools"].values():
+        tool.pop("replaces", None)
+    project.run(model=model.url, cases=[CLEAN], repeats=1, retries=1, timeout=2)
+    assert [event["text"] for event in project.events(CLEAN, "answer")] == ["dropped"]

@@ -54,6 +54,8 @@ class Forwarding:
             return b"", await response.read()
         sluice = Sluice(wire)
         async for data in response.content.iter_any():
+            if self._forward.attempt.closed:  # Nothing can be recorded now, and the provider may never stop.
+                raise ConnectionAbortedError("the trial is over")
             if words := sluice.feed(data):
                 with suppress(ConnectionError):  # The reply is recorded whole, even if the agent has hung up.
                     if self._stream is None:
