@@ -59,6 +59,7 @@ class LoadedSuite:
         except UsageError as error:
             self.files.refuse([Problem(("redact",), str(error))])
         self.scrubber = self.redactor.scrubber
+        self.scrubber.learn_environment({"model_url": model})
         self.worst_case = model == WORST_CASE
         self.cases = all_cases(self.suite)
         self.full_contract = Contract(self.suite, self.files.folder)

@@ -34,6 +34,7 @@ class Worker:
         self._loop = asyncio.new_event_loop()
         asyncio.set_event_loop(self._loop)
         self._channel = Channel(outbox, RunRedactor(setup.suite, setup.redaction_key))
+        self._channel.scrubber.learn_environment({"model_url": setup.model})
         self._rig = Rig(setup, self._channel, self._loop)
 
     def serve(self) -> None:

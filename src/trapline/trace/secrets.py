@@ -84,6 +84,8 @@ class Scrubber:
         for name, value in environment.items():
             if names_credential(name) and (re.search(r"\d", value) or not re.search(_BARE_KEY, name)):
                 self.learn(value, name)
+            elif password := re.match(r"[\w+]+://[^/:@]*:([^/]+)@", value):
+                self.learn(password[1], name)
 
     def learn(self, value: str, name: str) -> None:
         """Also hide this credential, whatever its shape."""
