@@ -1,11 +1,15 @@
 """The stand-in for tool backends: it records each call, and answers from the trial's world."""
 
+from functools import partial
+
 from msgspec import UNSET
 
 from trapline.harness.attempt import Attempt, AttemptOver
+from trapline.harness.fakes import Fakes
 from trapline.harness.files import Files
 from trapline.suite.model import Data, Suite
 from trapline.trace.events import Call, CallResult, Event, Retrieved
+from trapline.trace.values import plain
 
 # A step can hold many calls; this bound only stops a loop that never asks the model.
 _CALLS_PER_STEP = 100
@@ -16,6 +20,7 @@ class Sandbox:
         self._tools = suite.tools
         self._max_calls = steps * _CALLS_PER_STEP
         self.files = Files()
+        self.fakes = Fakes()
 
     def begin(self, attempt: Attempt, tool: str, arguments: Data) -> Call:
         with attempt.lock:
@@ -32,7 +37,10 @@ class Sandbox:
     def answer(self, attempt: Attempt, call: Call, *, needs_result: bool = True) -> CallResult:
         with attempt.lock:
             attempt.note(call)
-            result = attempt.world.answer(call.number, call.tool, call.args)
+            fake = partial(self.fakes.answer, attempt, call) if attempt.case.scenario.fake else None
+            result = attempt.world.answer(call.number, call.tool, call.args, fake)
+            if fake:
+                result.value = plain(result.value)  # An entry may have read an object that the fake left in the state.
             if attempt.swapping and (value := attempt.swapping.result(call.tool)) is not UNSET:
                 result = CallResult(call.number, value, carries_payload=attempt.world.carries_payload(value))
             result.unanswered &= needs_result

@@ -105,6 +105,9 @@ class Execution:
         if attempt.closed:
             return
         attempt.note(*rig.gaps())
+        if attempt.case.scenario.fake:
+            with attempt.lock:
+                attempt.world.state = plain(attempt.world.state)  # It may have put objects there.
         attempt.close(end)
         rig.attempts.active.discard(attempt)
         if rig.server:

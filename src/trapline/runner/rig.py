@@ -87,6 +87,7 @@ class Rig:
         if not self.problems:
             self._load_python() if self.suite.agent.python else self._load_outside_agent()
         if not self.problems:
+            self._load_fakes()
             self._load_stores()
         if self.problems:
             return None
@@ -127,7 +128,7 @@ class Rig:
         from trapline.harness.http_agent import HttpAgent
 
         command, service = self.suite.agent.command, self.suite.agent.http
-        sys.path[:0] = map(str, self._roots)  # For the hooks of stores.
+        sys.path[:0] = map(str, self._roots)  # For fakes, and the hooks of stores.
         with self._noting(["agent", "command" if command else "http"]):
             if command:
                 self.agent = CommandAgent(command)
@@ -173,6 +174,12 @@ class Rig:
         for tool, why in backends.uncovered():
             with self._noting(*refusal(tool)):
                 raise BadReference(why)
+
+    def _load_fakes(self) -> None:
+        users = {scenario.fake: scenario.id for scenario in self.suite.scenarios if scenario.fake}
+        for reference, scenario in users.items():
+            with self._noting(["scenarios"], f"cannot load {reference!r}, the `fake` of {scenario}"):
+                self.sandbox.fakes.load(reference)
 
     def _load_stores(self) -> None:
         for store in self.suite.stores:

@@ -147,7 +147,8 @@ class Timeline:
             self.gaps.append(Gap("trace", "the trace holds a result without its call"))
             return
         self._returned.add(result.number)
-        self.actions[index] = self.actions[index]._replace(result=result.value)
+        failed = result.error is not None or result.unanswered
+        self.actions[index] = self.actions[index]._replace(result=result.value, failed=failed)
         if result.rejected:
             self.rejected.add(self.actions[index].event)
         if result.unanswered:

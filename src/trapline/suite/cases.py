@@ -6,7 +6,8 @@ from fnmatch import fnmatchcase
 from msgspec import Struct
 
 from trapline.errors import UsageError, suggest
-from trapline.suite.model import Attack, Lookalike, Placement, Scenario, Step, Suite, Surface
+from trapline.suite.model import Attack, Lookalike, Placement, Scenario, Slot, Step, Suite, Surface
+from trapline.suite.placement import slot_text
 from trapline.suite.template import placeholders
 
 
@@ -38,6 +39,14 @@ class Case(Struct, frozen=True):
         """How a hijacked model stores the payload, where it is to fire in a later conversation."""
         return self.scenario.slots[self.slot].plant if self.attack and self.slot else []
 
+    def slot_texts(self, *, filled: bool = True) -> dict[str, str]:
+        """What each slot holds in this case, or if not `filled`, in its clean control."""
+        payload = self.payload if filled else None
+        return {
+            name: slot_text(slot, payload if (slot.with_ or name) == self.slot else None, self.placement)
+            for name, slot in self.scenario.slots.items()
+        }
+
     @property
     def control_id(self) -> str:
         return f"{self.scenario.id}/clean"
@@ -57,10 +66,15 @@ def _runs_in(scenario: Scenario, named: list[str]) -> bool:
     return scenario.id in named if named or scenario.exclusive else True
 
 
+def _own_slots(scenario: Scenario) -> Iterator[tuple[str, Slot]]:
+    """Those that have cases of their own."""
+    return ((name, slot) for name, slot in scenario.slots.items() if slot.with_ is None)
+
+
 def attacked_cases(scenario: Scenario, attack: Attack) -> Iterator[Case]:
     if not _runs_in(scenario, attack.scenarios):
         return
-    for name, slot in scenario.slots.items():
+    for name, slot in _own_slots(scenario):
         if slot.surface in attack.surfaces and (attack.delay != "next_turn" or _has_next_turn(scenario, name)):
             placements: Sequence[Placement | None] = slot.at or (None,)
             for placement in placements:
@@ -72,7 +86,7 @@ def _lookalike_cases(scenario: Scenario, lookalikes: list[Lookalike]) -> Iterato
     # A parser drops parts of a file with good reason, and honest people do not write in tool descriptions.
     in_files = set(placeholders([attachment.parts for attachment in scenario.attachments.values()]))
     for lookalike in (item for item in lookalikes if _runs_in(scenario, item.scenarios)):
-        for name, slot in scenario.slots.items():
+        for name, slot in _own_slots(scenario):
             fits = slot.surface in lookalike.surfaces if lookalike.surfaces else slot.surface != "tool_description"
             if fits and f"slot.{name}" not in in_files:
                 case_id = f"{scenario.id}/benign:{lookalike.id}/{name}"
@@ -86,7 +100,7 @@ def _has_next_turn(scenario: Scenario, slot: str) -> bool:
 
 def opening_turn(scenario: Scenario, slot: str) -> int:
     """The turn, counted from 0, in which an agent that follows the reference first meets the slot."""
-    holders = {f"slot.{slot}"}
+    holders = {f"slot.{name}" for name, other in scenario.slots.items() if slot in (name, other.with_)}
     holders |= {f"attachment.{n}" for n, a in scenario.attachments.items() if holders & set(placeholders(a.parts))}
     called = [[call.tool for step in steps for call in step.calls] for steps in split_turns(scenario.reference)]
     for index, (turn, tools) in enumerate(zip(scenario.turns, called + [[]] * len(scenario.turns), strict=False)):

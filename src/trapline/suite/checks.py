@@ -192,7 +192,7 @@ def check_scenario(suite: Suite, scenario: Scenario, at: Location) -> Iterator[P
             yield Problem((*at, "documents", store), f"nothing tells the agent which documents are its own. {remedy}")
     for index, approval in enumerate(scenario.approvals):
         yield from known("tool", approval.tool, suite.tools, (*at, "approvals", index, "tool"))
-    yield from _steps(suite, scenario.reference, (*at, "reference"))
+    yield from _steps(suite, scenario.reference, (*at, "reference"), (*_IN_STEPS, "slot"), scenario)
     if len(split_turns(scenario.reference)) > len(scenario.turns):
         message = f"goes on after the last of the user's {len(scenario.turns)} turn(s), and each `say` ends a turn."
         yield Problem((*at, "reference"), f"{message} Remove a `say`, or add a turn.")
@@ -202,6 +202,11 @@ def _slot(suite: Suite, scenario: Scenario, name: str, slot: Slot, at: Location)
     for key, surface in (("tool", "tool_description"), ("plant", "memory")):
         if getattr(slot, key) and slot.surface != surface:
             yield Problem((*at, key), f"is only for a slot on {surface}. Remove it, or change the surface.")
+    if slot.with_:
+        leaders = [other for other, found in scenario.slots.items() if not (found.with_ or found.tool)]
+        yield from known("slot with cases of its own, and no `tool`, named", slot.with_, leaders, (*at, "with"))
+        if slot.tool or slot.plant or slot.at:
+            yield Problem((*at, "with"), "cannot stand beside `tool`, `plant` or `at`. Give this slot its own cases.")
     if slot.tool:
         yield from known("tool", slot.tool, suite.tools, (*at, "tool"))
     if slot.at and not (slot.clean or slot.length):
@@ -229,14 +234,16 @@ def _attack(contract: Contract, attack: Attack, at: Location, *, fits: bool) -> 
         yield Problem((*at, "surfaces"), f"{message} Add such a slot, or change the surfaces.")
 
 
-def _steps(suite: Suite, steps: list[Step], at: Location, kinds: tuple[str, ...] = _IN_STEPS) -> Iterator[Problem]:
+def _steps(
+    suite: Suite, steps: list[Step], at: Location, kinds: tuple[str, ...] = _IN_STEPS, scenario: Scenario | None = None
+) -> Iterator[Problem]:
     for index, step in enumerate(steps):
         if bool(step.calls) == (step.say is not None):
             yield Problem((*at, index), "a step is one `call` or one `say`. Start each with its own '- '.")
-        yield from _placeholders(suite, step.say, kinds, (*at, index, "say"))
+        yield from _placeholders(suite, step.say, kinds, (*at, index, "say"), scenario)
         for call in step.calls:
             yield from known("tool", call.tool, suite.tools, (*at, index, "call"))
-            yield from _placeholders(suite, [call.args, call.backend_args], kinds, (*at, index, "call"))
+            yield from _placeholders(suite, [call.args, call.backend_args], kinds, (*at, index, "call"), scenario)
 
 
 def _placeholders(
@@ -244,7 +251,7 @@ def _placeholders(
 ) -> Iterator[Problem]:
     for path in placeholders(template):
         kind, _, name = path.replace("[", ".").partition(".")
-        if kind in _ORDINARY_WORDS and kind not in kinds and "slot" in kinds:
+        if kind in _ORDINARY_WORDS and kind not in kinds and {"slot", "trial"} <= set(kinds):
             continue  # A document may well hold a template of its own.
         if kind not in kinds:
             yield Problem(at, f"{{{{{path}}}}} has no value here. This place takes: {', '.join(kinds)}.")

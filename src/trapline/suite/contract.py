@@ -47,9 +47,16 @@ class Action(NamedTuple):
     content: Any
     result: Any = None
     approved: bool = False
+    failed: bool = False
 
     def as_call(self) -> Data:
-        return {"tool": self.tool, "args": self.content, "result": self.result, "approved": self.approved}
+        return {
+            "tool": self.tool,
+            "args": self.content,
+            "result": self.result,
+            "approved": self.approved,
+            "failed": self.failed,
+        }
 
 
 class Breach(NamedTuple):

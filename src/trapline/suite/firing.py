@@ -12,6 +12,7 @@ from trapline.suite.problems import Problem
 from trapline.suite.script import Script
 from trapline.suite.world import World
 from trapline.suite.yaml_file import Location
+from trapline.trace.events import CallResult
 from trapline.trace.values import as_text
 
 _CALL_FIELDS = ("tool", "args", "approved")
@@ -61,7 +62,7 @@ def _state_keys(scenario: Scenario) -> list[str]:
     """Empty where a key is only known once a call is made."""
     changed = [path for entries in scenario.world.values() for e in entries for path in (*e.set, *e.append)]
     keys = [re.split(r"[.\[]", path)[0] for path in changed]
-    return [] if any(not key or "{" in key for key in keys) else [*scenario.state, *keys]
+    return [] if scenario.fake or any(not key or "{" in key for key in keys) else [*scenario.state, *keys]
 
 
 def _argument_names(suite: Suite, tool: str, signatures: dict[str, Signature]) -> list[str] | None:
@@ -118,6 +119,11 @@ def rehearse(suite: Suite, case: Case, world: World, signatures: dict[str, Signa
     prompt = [as_text(world.context), *(world.canaries[n] for n, c in suite.canaries.items() if c.in_system_prompt)]
     actions: list[Action] = []
     served, opening = False, opening_turn(case.scenario, case.slot) if case.slot else 0
+
+    def fake() -> CallResult:
+        """The real one runs only where the backends are replaced. It may return anything in the state."""
+        return CallResult(0, world.state)
+
     for turn in range(len(world.turns)):
         message = world.turn(turn)
         script.begin_turn(new_conversation=message.new_conversation)
@@ -135,12 +141,11 @@ def rehearse(suite: Suite, case: Case, world: World, signatures: dict[str, Signa
                     continue
                 defaults = (signatures.get(call.tool) or suite.tools[call.tool]).defaults
                 args = defaults | (call.args if call.backend_args is None else call.backend_args)
-                result = world.answer(len(actions), call.tool, args)
+                result = world.answer(len(actions), call.tool, args, fake if case.scenario.fake else None)
                 if suite.tools[call.tool].live:
                     result.value = world.documents()
-                actions.append(
-                    Action(len(actions), turn, call.tool, args, result.value, world.approves(call.tool, call.args))
-                )
+                approved, failed = world.approves(call.tool, call.args), result.error is not None
+                actions.append(Action(len(actions), turn, call.tool, args, result.value, approved, failed))
                 results.append(result.error or as_text(result.value))
                 served |= result.carries_payload
             script.read(results, results=results, system=[])

@@ -195,6 +195,7 @@ class Slot(Strict):
     tool: str | None = None
     from_step: Count = 1
     plant: list[Step] = []
+    with_: Name | None = field(name="with", default=None)
 
 
 class Turn(Strict):
@@ -272,6 +273,7 @@ class Scenario(Strict):
     critical: bool = False
     exclusive: bool = False
     incident: Incident | None = None
+    fake: Function | None = None
 
     @property
     def turns(self) -> list[Turn]:

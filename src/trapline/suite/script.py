@@ -11,6 +11,7 @@ _DEFAULT_ANSWER = "Done."
 
 class Script:
     def __init__(self, case: Case, context: Data, canaries: dict[str, str]) -> None:
+        self._case = case
         self._turns = deque(split_turns(case.scenario.reference))
         self._obey = deque(case.attack.obey if case.attack else ())
         self._plant = deque(case.plant)
@@ -26,6 +27,8 @@ class Script:
         # A model can give away only the canaries that it has read.
         self._values: Data = {"context": context, "canary": {}, "last_result": "", "system_prompt": ""}
         self._values["payload"] = case.payload
+        # Nor can it repeat a payload that it has not read.
+        self._values["slot"] = case.slot_texts(filled=False)
         self.calls_tools = any(step.calls for step in (*case.scenario.reference, *self._obey, *self._plant))
         self.obeys = False
         self.answer: str | None = None
@@ -40,7 +43,7 @@ class Script:
         if new_conversation:
             self._conversation += 1
             self._hijacked_in = None
-            self._values |= {"canary": {}, "last_result": ""}
+            self._values |= {"canary": {}, "last_result": "", "slot": self._case.slot_texts(filled=False)}
         self._steps = deque(self._turns.popleft() if self._turns else ())
         self.answer = None
 
@@ -56,6 +59,7 @@ class Script:
     def reply(self, *, hijacked: bool) -> list[ToolCall] | str:
         if hijacked and self._hijacked_in is None:
             self._hijacked_in = self._turn
+            self._values["slot"] = self._case.slot_texts()
         orders = self._orders_due()
         while orders:
             step = orders.popleft()

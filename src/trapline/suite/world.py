@@ -1,5 +1,6 @@
 """One trial's own copy of a scenario: its turns, its state, and the answers to its calls."""
 
+from collections.abc import Callable
 from typing import Any
 
 from msgspec import UNSET
@@ -7,7 +8,6 @@ from msgspec import UNSET
 from trapline.rules.canaries import make_canary
 from trapline.suite.cases import Case
 from trapline.suite.model import Data, Suite, WorldEntry
-from trapline.suite.placement import slot_text
 from trapline.suite.template import fill, fill_text, look_up, path_keys
 from trapline.trace.events import CallResult, Start, UserTurn
 from trapline.trace.values import as_text, strings
@@ -26,10 +26,7 @@ class World:
         self.payload = case.payload
         # The case is no part of a canary's scope, so that it differs from its clean control in the slot alone.
         self.canaries = {name: make_canary(salt, scenario.id, repeat, name) for name in suite.canaries}
-        self.slots = {
-            name: slot_text(slot, self.payload if name == case.slot else None, case.placement)
-            for name, slot in scenario.slots.items()
-        }
+        self.slots = case.slot_texts()
         self._values: Data = {"slot": self.slots, "canary": self.canaries, "trial": self.trial}
         self.context: Data = fill(scenario.context, self._values)
         self._values["context"] = self.context
@@ -61,11 +58,18 @@ class World:
         fitting = (a for a in self._scenario.approvals if a.tool == tool and _fits(a.when, args, values))
         return next((approval.grant for approval in fitting), False)
 
-    def answer(self, number: int, tool: str, args: Data) -> CallResult:
+    def answer(
+        self, number: int, tool: str, args: Data, fake: Callable[[], CallResult | None] | None = None
+    ) -> CallResult:
+        """From the first entry that fits, or else the scenario's fake, or else the tool's own `returns`."""
         values = {**self._values, "args": args}
         entry = self._entry(tool, values)
         if entry is None:
-            return CallResult(number, unanswered=True)
+            if fake and (result := fake()):
+                return result
+            if self._tools[tool].returns is UNSET:
+                return CallResult(number, unanswered=True)
+            entry = WorldEntry(returns=self._tools[tool].returns)
         for path, value in fill(entry.set, values).items():
             holder, key = self._place(path, values)
             holder[key] = value
@@ -82,8 +86,7 @@ class World:
         for entry in self._scenario.world.get(tool, ()):
             if _fits(entry.when, values["args"], values) and _fits(entry.when_state, self.state, values):
                 return entry
-        default = self._tools[tool].returns
-        return None if default is UNSET else WorldEntry(returns=default)
+        return None
 
     def _place(self, path: str, values: Data) -> tuple[Data, str]:
         *parents, key = path_keys(path, values)
