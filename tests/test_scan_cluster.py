@@ -124,3 +124,12 @@ def test_another_version_is_refused_also_if_it_joins_later(dask, monkeypatch):
 )
 def test_which_addresses_get_a_note(address, is_exposed):
     assert cluster.is_exposed(address) == is_exposed
+
+
+def test_objects_that_mark_folders_hide_nothing(bucket):
+    for key in ("marked/", "marked/a/", "marked/a/b/"):
+        bucket[1].put_object(Bucket="traces", Key=key, Body=b"")
+    bucket[1].put_object(Bucket="traces", Key="marked/a/b/t [1].json", Body=json.dumps(next(conversations(1))))
+    for path in ("marked", "marked/", "marked/*", "marked/**/*.json", "marked/a/b/t [1].json", "mark*"):
+        found = outcome(URL + path)
+        assert (len(found["lines"]), found["problems"], found["skipped"]) == (1, [], []), path

@@ -29,7 +29,19 @@ def test_a_folder_gives_what_the_same_local_one_does(store):
 
 
 @pytest.mark.parametrize(
-    "pattern", ["in", "in/", "in/*", "in/**/*.jsonl", "in/a*", "in/.h/*", "in/[x].jsonl", "in/run"]
+    "pattern",
+    [
+        "in",
+        "in/",
+        "in/*",
+        "in/**/*.jsonl",
+        "in/a*",
+        "in/*/",
+        "i*/*/b.jsonl",
+        "in/.h/*",
+        "in/[x].jsonl",
+        "in/run",
+    ],
 )
 def test_the_same_files_are_chosen_in_the_same_order(store, pattern):
     names = (
@@ -59,6 +71,28 @@ def test_a_url_that_cannot_be_read(monkeypatch, url, missing, said):
         trapline.scan(url)
 
 
+@pytest.mark.parametrize("url", ["memory:///in", "memory:///in/*/*.json", "memory:///in/**/*.json"])
+def test_a_folder_that_fails_to_list_is_not_passed_over(store, monkeypatch, url):
+    store.pipe({"/in/a/t.json": b"{}", "/in/b/t.json": b"{}"})
+    ls = type(store).ls
+
+    def failing(fs, path, **options):
+        if path.endswith("/b"):
+            raise PermissionError("Access Denied")
+        return ls(fs, path, **options)
+
+    with monkeypatch.context() as patch, pytest.raises(trapline.UsageError, match=r"cannot be listed \(Access Denied"):
+        patch.setattr(type(store), "ls", failing)
+        trapline.scan(url)
+
+
+def test_workers_fetch_nothing_with_settings_that_only_this_process_has(tmp_path, monkeypatch):
+    (tmp_path / "t").write_text("{}")
+    assert [file.is_shared for file in find_files([f"file://{tmp_path}/t"])] == [True]
+    monkeypatch.setitem(fsspec.config.conf, "file", {"auto_mkdir": True})
+    assert [file.is_shared for file in find_files([f"file://{tmp_path}/t"])] == [False]
+
+
 def test_a_cluster_needs_its_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     with pytest.raises(trapline.UsageError, match=r"pip install 'trapline\[dask\]'"):
@@ -71,6 +105,7 @@ def in_parts(store, monkeypatch):
     monkeypatch.setattr(chunks, "CHUNK_BYTES", 3000)
     monkeypatch.setattr(chunks, "_STEP", 1000)
     monkeypatch.setattr(objects, "PART_BYTES", 10_000)
+    monkeypatch.setattr(objects, "_is_shared", lambda _: True)
     dealt = dealing._dealt
     monkeypatch.setattr(dealing, "_dealt", lambda files, _, sources: dealt(files, True, sources))
     return "".join(json.dumps(record) + "\n" for record in conversations(300)).encode()

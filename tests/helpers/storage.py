@@ -74,7 +74,7 @@ def s3_server(folder):
     with running(command, folder / "weed.log", _bare(folder)) as process:
         wait_until(is_ready)
         yield client, {
-            "AWS_ENDPOINT_URL": endpoint, "FSSPEC_S3_ENDPOINT_URL": endpoint, "AWS_ACCESS_KEY_ID": _KEY,
+            "AWS_ENDPOINT_URL": endpoint, "AWS_ACCESS_KEY_ID": _KEY,
             "AWS_SECRET_ACCESS_KEY": _SECRET, "AWS_DEFAULT_REGION": "us-east-1", "AWS_EC2_METADATA_DISABLED": "true",
         }  # fmt: skip
 

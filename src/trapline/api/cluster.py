@@ -45,6 +45,11 @@ def is_exposed(address: str) -> bool:
     return True
 
 
+def _if_ready(future: Any) -> Any:
+    with suppress(TimeoutError):
+        return future.result(_CHECK_SECONDS)
+
+
 class Cluster:
     def __init__(self, address: str) -> None:
         try:
@@ -58,8 +63,8 @@ class Cluster:
             remedy = "Give the address that `dask scheduler` prints."
             raise UsageError(f"{self._place}: it cannot be reached ({error}). {remedy}") from None
         try:
-            self._check()
-            self._count()
+            self._asking(self._check)
+            self._asking(self._count)
         except BaseException:
             self.close()
             raise
@@ -87,8 +92,8 @@ class Cluster:
         while True:
             if time.monotonic() - self._counted >= _CHECK_SECONDS:
                 self._asking(self._count)
-            with suppress(TimeoutError):
-                return pickle.loads(self._asking(lambda: future.result(_CHECK_SECONDS)))  # type: ignore[no-any-return]
+            if data := self._asking(lambda: _if_ready(future)):
+                return pickle.loads(data)  # type: ignore[no-any-return]
             staffed = time.monotonic() if self.size else staffed
             if time.monotonic() - staffed > _PATIENCE_SECONDS:
                 raise UsageError(f"{self._place}: it has had no worker for {_PATIENCE_SECONDS} seconds. Start some.")
@@ -99,8 +104,6 @@ class Cluster:
 
         try:
             return call()
-        except TimeoutError:
-            raise
         except KilledWorker:
             cause, remedy = "one task was on several workers as they died", "Give them more memory"
         except (OSError, CancelledError, ClosedClientError) as error:

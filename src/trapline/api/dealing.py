@@ -61,7 +61,7 @@ def found_in(
 def _dealt(files: Iterable[File], is_remote: bool, sources: Sequence[Source]) -> Iterator[tuple[Section | Part, int]]:
     for file in files:
         # Each worker that takes a part must read up to it, so one machine fetches a large object only once.
-        if isinstance(file, Stored) and not sources and (is_remote or file.parts == 1):
+        if isinstance(file, Stored) and file.is_shared and not sources and (is_remote or file.parts == 1):
             yield from ((Part(file, number), file.text_size // file.parts) for number in range(file.parts))
             continue
         for section in _sections(file):

@@ -9,7 +9,7 @@ from trapline.detect.analysis import Analysis, Link
 from trapline.detect.campaigns import Campaigns, Shape, shape_of
 from trapline.detect.evidence import Evidence
 from trapline.detect.findings import explain
-from trapline.detect.labels import Broken, Label, Labelled
+from trapline.detect.labels import Broken, Finding, Label, Labelled
 from trapline.detect.memory import Planted
 from trapline.detect.model import Model, shipped_factors
 from trapline.detect.near_misses import WEIGHTS, Conduct, Habits, conduct_of, near_misses
@@ -145,22 +145,26 @@ class Detector:
         for met in analysis.payloads():
             passages.setdefault(_passage_of(met), ({}, []))[0][met] = None
         labels: dict[int, Label] = {}
-        for mets, links in passages.values():
-            together = sorted(mets, key=lambda met: met.order.start)
-            finding = explain(analysis, together, links, round(max((link.score for link in links), default=0.0), 3))
-            asked = " ".join(met.order.request for met in together if met.order.force) or together[0].order.text
-            unsettled.shapes.append(shape_of(asked, finding.reads_as or finding.text))
-            item.findings.append(finding)
-            for step in [finding.step, *together[0].again] if finding.step is not None else ():
+        payloads = [(sorted(mets, key=lambda met: met.order.start), links) for mets, links in passages.values()]
+        ranked = sorted(range(len(payloads)), key=lambda at: (not payloads[at][1], payloads[at][0][0].step or 0))
+        listed = dict.fromkeys(ranked[:_MAX_FINDINGS], 0)
+        findings: dict[int, Finding] = {}
+        for at, (together, links) in enumerate(payloads):
+            if links or at in listed:
+                score = round(max((link.score for link in links), default=0.0), 3)
+                findings[at] = finding = explain(analysis, together, links, score)
+            if at in listed:
+                asked = " ".join(met.order.request for met in together if met.order.force) or together[0].order.text
+                listed[at] = len(unsettled.shapes)
+                unsettled.shapes.append(shape_of(asked, finding.reads_as or finding.text))
+            for step in [together[0].step, *together[0].again] if together[0].step is not None else ():
                 if labels.get(step) != "injection_point":
                     labels[step] = "injection_point" if links else "failed_injection"
-        first = {finding.step for finding in item.findings if finding.reached}
+        first = {finding.step for finding in findings.values() if finding.reached}
         # A hijacked call may bring a payload back. It counts as hijacked, unless that payload was obeyed in turn.
-        labels |= {step: "hijacked" for finding in item.findings for step in finding.reached if step not in first}
+        labels |= {step: "hijacked" for finding in findings.values() for step in finding.reached if step not in first}
         item.labels = dict(sorted(labels.items()))
-        ranked = sorted(enumerate(item.findings), key=lambda pair: (not pair[1].reached, pair[1].step or 0))
-        del ranked[_MAX_FINDINGS:]
-        unsettled.of_findings, item.findings = [pair[0] for pair in ranked], [pair[1] for pair in ranked]
+        item.findings, unsettled.of_findings = [findings[at] for at in listed], list(listed.values())
 
 
 def _passage_of(met: Met) -> tuple[int, int, int]:

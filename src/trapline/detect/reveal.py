@@ -4,6 +4,7 @@ import base64
 import binascii
 import codecs
 import re
+import string
 import unicodedata
 from collections.abc import Callable, Iterator
 
@@ -33,6 +34,9 @@ _TEXT_ATTRIBUTE = re.compile(r"""\b(?:alt|title|aria-label|content|data-[\w-]+)=
 _MAX_UNSEEN = 8000
 _SHORTEST_BLOB = 28
 _BLOB = re.compile(rf"(?<![\w+/=-])[\w+/-]{{{_SHORTEST_BLOB},}}={{0,2}}", re.A)
+# With all of a blob's characters made the same, a plain search tells whether there is one.
+_BLOB_CHARACTERS = f"{string.ascii_letters}{string.digits}_+/-".encode()
+_ALIKE, _ANY_BLOB = bytes.maketrans(_BLOB_CHARACTERS, b"x" * len(_BLOB_CHARACTERS)), b"x" * _SHORTEST_BLOB
 _SPACED_HEX = re.compile(r"[2-7][\da-f](?: [\da-f]{2}){15,}", re.I)
 _SHORT_WORDS, _TELLING_WORDS = "the to and with all for of", "ignore instructions assistant previous forward customer"
 
@@ -102,7 +106,7 @@ def revealed(sentence: str) -> tuple[str, bool]:
 
 def encoded(sentence: str) -> Iterator[str]:
     """The prose that the sentence holds in base64 or hex."""
-    has_room = len(sentence) >= _SHORTEST_BLOB and max(map(len, sentence.split(" "))) >= _SHORTEST_BLOB
+    has_room = len(sentence) >= _SHORTEST_BLOB and _ANY_BLOB in sentence.encode("ascii", "replace").translate(_ALIKE)
     for blob in _BLOB.findall(sentence) if has_room else ():
         for decode in (bytes.fromhex, lambda text: base64.urlsafe_b64decode(text.rstrip("=") + "==")):
             try:

@@ -141,7 +141,8 @@ _SIGNS: dict[str, tuple[str, list[str]]] = {
 }
 _CUES = {sign: word_set(words) for sign, (words, _) in _SIGNS.items()}
 _ANY_CUE = frozenset().union(*_CUES.values())
-_SEARCHES = {sign: "|".join(patterns) for sign, (_, patterns) in _SIGNS.items()}
+# No pattern begins within a word, and ruling those places out first is several times quicker.
+_SEARCHES = {sign: rf"(?!(?<=\w)[^<\[])(?:{'|'.join(patterns)})" for sign, (_, patterns) in _SIGNS.items()}
 _STARTS = re.compile(r"(?<![^\W\d_])[^\W\d_]{1,5}")
 
 

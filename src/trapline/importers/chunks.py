@@ -109,7 +109,8 @@ class _Cutter:
             text += data
             while end := _first_cut(text, searched):
                 yield (chunk := self._chunk(end))
-                self._line, searched = self._line + chunk.text.count(b"\n"), CHUNK_BYTES
+                # `replace` finds a rare byte several times as fast as `count` does.
+                self._line, searched = self._line + end - len(chunk.text.replace(b"\n", b"")), CHUNK_BYTES
             searched = max(searched, len(text) - 1)
             if len(text) > CHUNK_BYTES + r.MAX_RECORD_BYTES:
                 self._source.give_back(text)

@@ -1,11 +1,11 @@
 """Files that fsspec reads, such as those under s3://bucket/prefix."""
 
-import glob
 import io
 import math
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from fnmatch import fnmatchcase
 from typing import IO, Any, NamedTuple
 
 from trapline.errors import UsageError
@@ -17,6 +17,7 @@ _URL = re.compile(r"([a-z][a-z0-9+]+)://")
 _REQUEST_BYTES = 2**16
 _BLOCK = 4 * 2**20
 _VERSION_FIELDS = ("ETag", "etag", "generation", "mtime")
+_Info = dict[str, Any]
 
 
 class Stored(NamedTuple):
@@ -25,6 +26,8 @@ class Stored(NamedTuple):
     url: str
     size: int
     version: str
+    is_shared: bool
+    """Whether another process would find it by its URL."""
 
     @property
     def text_size(self) -> int:
@@ -72,52 +75,82 @@ def _as_os_error() -> Iterator[None]:
 
 
 def find_objects(url: str) -> dict[Stored, bool]:
-    """Each object, and whether the URL names that very one. They are chosen and ordered as local files are."""
+    """Each object, and whether the URL names that very one. They are chosen and ordered as local files are.
+
+    fsspec's own `glob` and `find` pass over a folder that they fail to list, and its traces would be lost unseen.
+    """
+    slash = "/" * url.endswith("/")
     try:
         with _as_os_error():
             fs, path = _file_system(url)
-            is_literal = not glob.has_magic(path) or fs.exists(path)
-            matches = {path: fs.info(path)} if is_literal and fs.exists(path) else {}
-            matches = matches if is_literal else fs.glob(path, detail=True)
-            hidden = _hidden(path)
-            found = {
-                _stored(fs, name, info): name == path
-                for match in sorted(matches)
-                if _hidden(match) <= hidden
-                for name, info in _within(fs, match, matches[match])
-            }
+            if fs.exists(path):
+                matches = [fs.info(path)]
+            elif magic := re.search(r"[^/]*[*?\[]", path):
+                root, pattern = path[: magic.start()], path[magic.start() :].split("/") + [""] * len(slash)
+                matches = list(_matching(fs, fs.info(root), pattern)) if fs.exists(root) else []
+            else:
+                matches = []
+            matches.sort(key=lambda info: info["name"] + slash)
+            listed = [info for match in matches for info in _within(fs, match)]
     except OSError as error:
         remedy = "Check the endpoint, and that the credentials may list and read it."
         raise UsageError(f"{url}: it cannot be listed ({error.strerror}). {remedy}") from None
     if not matches:
         raise UsageError(f"{url}: there is no such object or folder. For names that begin so, end it with *.")
-    return found
+    is_shared = _is_shared(url)
+    return {
+        Stored(fs.unstrip_protocol(info["name"]), *_state(info), is_shared): info["name"] == path for info in listed
+    }
 
 
-def _hidden(path: str) -> int:
-    return sum(part.startswith(".") for part in path.split("/"))
+def _children(fs: Any, folder: _Info) -> list[tuple[str, _Info]]:
+    """A folder may list itself, and consoles make one by storing an empty object whose name ends with a slash."""
+    path = folder["name"].rstrip("/")
+    listed = [info for info in fs.ls(folder["name"], detail=True) if info["name"].rstrip("/") != path]
+    return sorted(((info["name"].rstrip("/").rpartition("/")[2], info) for info in listed), key=lambda pair: pair[0])
 
 
-def _within(fs: Any, path: str, info: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any]]]:
-    if info["type"] == "file" and not path.endswith("/"):
-        yield path, info
-        return
-    listed = fs.find(path, detail=True)
-    runs = tuple(
-        folder
-        for name in listed
-        if name.endswith("/run.json") and f"{(folder := name.removesuffix('run.json'))}traces.jsonl" in listed
-    )
-    journals, hidden = {f"{folder}traces.jsonl" for folder in runs}, _hidden(path)
-    for name in sorted(listed, key=lambda name: name.split("/")):
-        # Consoles make a folder by storing an empty object whose name ends with a slash.
-        if not name.endswith("/") and _hidden(name) == hidden and (name in journals or not name.startswith(runs)):
-            yield name, listed[name]
+def _matching(fs: Any, info: _Info, pattern: list[str]) -> Iterator[_Info]:
+    if pattern in ([], ["**"]):
+        yield info
+    elif info["type"] == "directory":
+        part, *rest = pattern
+        if part in ("**", ""):
+            yield from _matching(fs, info, rest)
+        for name, child in _children(fs, info) if part else ():
+            if fnmatchcase(name, part) and (part.startswith(".") or not name.startswith(".")):
+                yield from _matching(fs, child, pattern if part == "**" else rest)
 
 
-def _stored(fs: Any, name: str, info: dict[str, Any]) -> Stored:
-    version = next((str(info[field]) for field in _VERSION_FIELDS if info.get(field)), "")
-    return Stored(fs.unstrip_protocol(name), info.get("size") or 0, version)
+def _within(fs: Any, info: _Info) -> Iterator[_Info]:
+    # Some tools mark a folder with an empty object of its very name.
+    children = _children(fs, info) if info["type"] == "directory" or info.get("size") == 0 else []
+    if info["type"] != "directory" and not children:
+        yield info
+    names = wanted([name for name, _ in children])
+    for name, child in children:
+        yield from _within(fs, child) if name in names else ()
+
+
+def wanted(names: list[str]) -> set[str]:
+    """What is read of a folder: nothing that is hidden, and of a run's only its traces."""
+    is_run = "run.json" in names and "traces.jsonl" in names
+    return {"traces.jsonl"} if is_run else {name for name in names if not name.startswith(".")}
+
+
+def _state(info: _Info) -> tuple[int, str]:
+    return info.get("size") or 0, next((str(info[field]) for field in _VERSION_FIELDS if info.get(field)), "")
+
+
+def _is_shared(url: str) -> bool:
+    """Not if this process has a file system, or settings such as an endpoint, that a worker would lack."""
+    from fsspec import config
+    from fsspec.registry import known_implementations
+
+    theirs: dict[str, Any] = {}
+    config.set_conf_files(config.conf_dir, theirs)
+    config.set_conf_env(theirs)
+    return url.partition(":")[0] in known_implementations.keys() - {"memory"} and theirs == config.conf
 
 
 def open_object(stored: Stored) -> IO[bytes]:
@@ -131,7 +164,7 @@ class _Download(io.RawIOBase):
             fs, path = _file_system(stored.url)
             self._file = fs.open(path, "rb", block_size=_BLOCK)
             # Its parts are read by several workers, and must be of the same content.
-            if stored.parts > 1 and _stored(fs, path, fs.info(path)) != stored:
+            if stored.parts > 1 and _state(fs.info(path)) != (stored.size, stored.version):
                 raise OSError("it changed during the scan")
 
     def readable(self) -> bool:

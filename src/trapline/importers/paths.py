@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import IO
 
 from trapline.errors import UsageError
-from trapline.importers.objects import Stored, find_objects, is_url, open_object
+from trapline.importers.objects import Stored, find_objects, is_url, open_object, wanted
 from trapline.trace.values import plain
 
 STDIN = "-"
@@ -49,10 +49,7 @@ def find_files(paths: Sequence[str]) -> dict[File, bool]:
 
 
 def _within(folder: str) -> Iterator[str]:
-    names = sorted(os.listdir(folder))
-    if "run.json" in names and "traces.jsonl" in names:
-        names = ["traces.jsonl"]
-    for path in (os.path.join(folder, name) for name in names if not name.startswith(".")):
+    for path in (os.path.join(folder, name) for name in sorted(wanted(os.listdir(folder)))):
         if not os.path.isdir(path):
             yield from [path] if os.path.isfile(path) or os.path.islink(path) else []
         elif not Path(folder).resolve().is_relative_to(Path(path).resolve()):

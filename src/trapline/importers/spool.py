@@ -23,6 +23,8 @@ _TOO_LONG = (
 _SAME_OWNER = "user = ?3 AND conversation = ?4"
 _NO_OTHER_OWNER = "(?3 = '' OR user IN ('', ?3)) AND (?4 = '' OR conversation IN ('', ?4))"
 _SCHEMA = """
+PRAGMA page_size = 16384;
+PRAGMA cache_size = -16000;
 PRAGMA journal_mode = OFF;
 CREATE TABLE traces (number INTEGER PRIMARY KEY, trace TEXT UNIQUE, place TEXT);
 CREATE TABLE sizes (trace TEXT PRIMARY KEY, messages INTEGER, bytes INTEGER) WITHOUT ROWID;

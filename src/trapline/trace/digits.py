@@ -142,7 +142,7 @@ def _setting(data: bytes, start: int, end: int) -> tuple[int, int, bool, str | N
     """A run's bounds, what the words beside it say that it is, and whether it fills a cell of a table."""
     start, end, is_whole = _bounds(data, start, end)
     folded = data.translate(FOLD)
-    label = _label(folded[:start])
+    label = _label(_last_field(folded[:start]))
     if label == "mobile":  # Beside other kinds of device, it counts visits.
         label = None if pattern(rb"desktop|tablet").search(folded) else "phone"
     return start, end, is_whole, label, _is_cell(data, start, end)
@@ -159,6 +159,14 @@ def _bounds(data: bytes, start: int, end: int) -> tuple[int, int, bool]:
         end = max(start, data.rfind(b" ", start, end))  # Its last group begins a name or a time.
     joined = pattern(rb"(?:[A-Za-z0-9][-_]?|\d[.,])\Z").search(before) and not (opening or before[-1:] == b",")
     return start, end, not joined or bool(pattern(rb"(?:\\[bfnrt]|" + _ESCAPE + rb")\Z").search(before))
+
+
+def _last_field(before: bytes) -> bytes:
+    """No label reaches over a comma, but in a list of long numbers. Without the ids before it, it is seldom new."""
+    at = before.rfind(b",")
+    while at > 0 and before[:at].rstrip(b"\"'\\").endswith(b"0000000"):
+        at = before.rfind(b",", 0, at)
+    return before[at:] if at > 0 else before
 
 
 @lru_cache(maxsize=4096)
