@@ -7,7 +7,9 @@ from typing import Any
 
 from trapline.api.loading import LoadedSuite, StrPath
 from trapline.api.running import run
+from trapline.api.served_drafts import ServedFindings
 from trapline.errors import UsageError, suggest
+from trapline.harness.tool_service import NOTHING_SERVED
 from trapline.runner.folder import TRACES, TRIALS, RunFolder
 from trapline.runner.messages import LIVE, WORST_CASE, Entry
 from trapline.scoring.results import Result
@@ -22,6 +24,11 @@ from trapline.trace.values import as_text, map_strings
 
 _MAX_LOOKS = 30
 _RECORDING_TRIES = 3
+_NAME_THE_SERVER = "Name the real server with --mcp URL or --mcp 'COMMAND', so that its tools can be listed."
+_WIRE_IT = (
+    "Have the agent connect to the URL in its context, and put that there: "
+    """--context '{"mcp_url": "{{trial.mcp_url}}"}'. A program connects to $TRAPLINE_MCP_URL."""
+)
 
 
 def _observe(suite: Path, scenario: str, **options: Any) -> tuple[Result, Timeline, list[Path]]:
@@ -37,7 +44,7 @@ def _observe(suite: Path, scenario: str, **options: Any) -> tuple[Result, Timeli
         return results[-1], timeline, [(suite.parent / name).resolve() for name in folder.read_manifest().sources]
 
 
-def find_tools(folder: Path, found: Findings, root: Path | None) -> None:
+def find_tools(folder: Path, found: ServedFindings, root: Path | None) -> None:
     """Fill in the findings. The worst-case model calls nothing but hand-offs, so no tool is run."""
     routes: list[list[str]] = [[]]
     for _ in range(_MAX_LOOKS):
@@ -46,26 +53,38 @@ def find_tools(folder: Path, found: Findings, root: Path | None) -> None:
         result, timeline, files = _look(folder, found, routes[0])
         found.index = CodeIndex(files, root) if root else None
         offered = [tool for request in timeline.requests.values() for tool in request.tools or ()]
+        if NOTHING_SERVED in result.reason:
+            remedy = f"{_NAME_THE_SERVER} For an HTTP API, write `tools` by hand; see docs/agents.md."
+            raise UsageError(f"The agent asks the sandbox for its tools, and they are not known yet. {remedy}")
         if not offered and _make_way(found, timeline, folder):
             continue
         if not offered and not found.tools:
-            cause = result.reason or "its model request offered none"
-            place = "" if root else f" The command is run in {folder}, so give it files by their paths."
-            remedy = "Try --task with a real task, or --context with what it needs."
-            raise UsageError(f"No tools were found: {cause}.{place} {remedy}")
+            raise _no_tools(result.reason, None if root else folder)
         route = routes.pop(0)
         for tool in offered:
             if tool.name not in found.tools:
                 found.tools[tool.name], found.routes[tool.name] = tool, route
                 routes += [[*route, tool.name]] if found.is_hand_off(tool) else []
+    if found.served and found.served.keys().isdisjoint(found.tools):
+        raise UsageError(f"The agent offered its model none of the MCP server's tools by their names. {_WIRE_IT}")
 
 
-def _look(folder: Path, found: Findings, route: list[str]) -> tuple[Result, Timeline, list[Path]]:
+def _no_tools(reason: str, program_folder: Path | None) -> UsageError:
+    if reason.startswith("the guard refused"):
+        # The guard's own remedy is to allow it, and the real server would then get the attacks' calls.
+        remedy = f"If that is its MCP server, the sandbox must take its place. {_WIRE_IT} {_NAME_THE_SERVER}"
+        return UsageError(f"No tools were found: {reason.partition(';')[0]}. {remedy}")
+    place = f" The command is run in {program_folder}, so give it files by their paths." if program_folder else ""
+    remedy = "Try --task with a real task, or --context with what it needs."
+    return UsageError(f"No tools were found: {reason or 'its model request offered none'}.{place} {remedy}")
+
+
+def _look(folder: Path, found: ServedFindings, route: list[str]) -> tuple[Result, Timeline, list[Path]]:
     steps = [*({"call": {"tool": name}} for name in route), {"say": "Done."}]
     suite = {
         "version": 1,
         "agent": found.agent,
-        "tools": {name: {"no_backend": True} for name in route} | found.unoffered_tools(),
+        "tools": {name: {"no_backend": True} for name in route} | found.unoffered_tools() | found.served_tools(),
         "scenarios": [{"id": SCENARIO, "user": found.task, "context": found.context, "reference": steps}],
     }
     with tempfile.NamedTemporaryFile("w", encoding="utf-8", dir=folder, prefix=".trapline-", suffix=".yaml") as file:

@@ -10,9 +10,11 @@ from typing import Any
 import msgspec
 
 from trapline.api.loading import StrPath
+from trapline.api.mcp_listing import tools_of
 from trapline.api.observing import find_tools
+from trapline.api.served_drafts import ServedDraft, ServedFindings
 from trapline.errors import UsageError
-from trapline.suite.drafting import SCENARIO, Draft, Findings
+from trapline.suite.drafting import SCENARIO, Draft
 from trapline.suite.files import REFERENCES, SUITE_FILE
 from trapline.suite.model import BLANK, Data, Suite
 from trapline.suite.writing import dump
@@ -33,6 +35,7 @@ def init(
     command: str | Sequence[str] | None = None,
     task: str | None = None,
     context: Data | None = None,
+    mcp: Sequence[str] = (),
     ci: str | None = None,
 ) -> list[Path]:
     """Write a suite into the folder, and return its files. Nothing is overwritten.
@@ -42,6 +45,7 @@ def init(
         command: Or the command line of an agent that is a program, as it is typed here.
         task: A message that a user might send to it.
         context: The trusted context that it needs.
+        mcp: The real MCP servers that it gets tools from, each as a URL or a command line. They are only listed.
         ci: `github` or `gitlab`. A workflow is written too, at the repository's root, and is the last of the files.
             Where the folder already holds a suite, only that is written.
 
@@ -50,17 +54,20 @@ def init(
     place = Path(folder)
     if agent and command:
         raise UsageError("--agent and --command name two agents. Give one of them.")
-    if (task or context) and not (agent or command):
-        raise UsageError("--task and --context are for an existing agent. Add --agent or --command.")
+    if (task or context or mcp) and not (agent or command):
+        raise UsageError("--task, --context and --mcp are for an existing agent. Add --agent or --command.")
+    servers = [mcp] if isinstance(mcp, str) else mcp
+    served = {tool.name: tool for server in servers for tool in tools_of(server)}
+    found = ServedFindings({}, task or _TASK, dict(context or {}), served=served)
     if ci is None:
-        return _write_suite(place, agent, command, task, context)
+        return _write_suite(place, agent, command, found)
     from trapline.api.ci_workflows import workflow
 
     has_suite = os.path.isfile(place / SUITE_FILE) and not (agent or command)
     try:
         # First, so that a refusal leaves nothing behind.
         wanted = workflow(ci, place, is_starter=not (has_suite or agent or command))
-        written = [] if has_suite else _write_suite(place, agent, command, task, context)
+        written = [] if has_suite else _write_suite(place, agent, command, found)
         wanted.path.parent.mkdir(parents=True, exist_ok=True)
         with wanted.path.open("x", encoding="utf-8") as file:
             file.write(wanted.text)
@@ -70,7 +77,7 @@ def init(
 
 
 def _write_suite(
-    place: Path, agent: str | None, command: str | Sequence[str] | None, task: str | None, context: Data | None
+    place: Path, agent: str | None, command: str | Sequence[str] | None, found: ServedFindings
 ) -> list[Path]:
     starter = {} if agent or command else {file.name: file for file in (files("trapline.suite") / "starter").iterdir()}
     contents = {name: file.read_bytes() for name, file in starter.items() if file.is_file()}
@@ -81,7 +88,7 @@ def _write_suite(
             raise UsageError(f"{place / taken[0]} already exists. {remedy}")
         place.mkdir(parents=True, exist_ok=True)
         if agent or command:
-            draft = _draft(place, agent, command, Findings({}, task or _TASK, dict(context or {})))
+            draft = _draft(place, agent, command, found)
             steps = f"# What a good model does; `trapline record` can write it.\n{dump(draft.reference())}"
             contents = {SUITE_FILE: draft.text().encode(), reference: steps.encode()}
         contents[SCHEMA_FILE] = msgspec.json.format(msgspec.json.encode(schema())) + b"\n"
@@ -104,7 +111,7 @@ def left_to_do(draft: str) -> list[str]:
     return [f"Check the guesses in {SUITE_FILE}.", *(hint for sign, hint in signs.items() if sign in draft)]
 
 
-def _draft(place: Path, agent: str | None, command: str | Sequence[str] | None, found: Findings) -> Draft:
+def _draft(place: Path, agent: str | None, command: str | Sequence[str] | None, found: ServedFindings) -> Draft:
     root = None
     if agent:
         root, reference = _locate(agent, place)
@@ -113,7 +120,7 @@ def _draft(place: Path, agent: str | None, command: str | Sequence[str] | None, 
     else:
         found.agent = {"command": _words(command or (), place)}
     find_tools(place, found, root)
-    return Draft(found)
+    return ServedDraft(found)
 
 
 def _words(command: str | Sequence[str], place: Path) -> list[str]:

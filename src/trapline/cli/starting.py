@@ -13,6 +13,7 @@ def add_commands(command: AddCommand) -> None:
     option("--command", metavar="LINE", help="or the command line of your agent, in quotes")
     option("--task", metavar="TEXT", help="a message that a user might send to it")
     option("--context", type=json_object, metavar="JSON", help="the trusted context that it needs")
+    option("--mcp", action="append", default=[], metavar="SERVER", help="the URL or command line of its MCP server")
     option("--ci", choices=("github", "gitlab"), help="write a CI workflow too; for an existing suite, only that")
 
 

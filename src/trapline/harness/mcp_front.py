@@ -30,7 +30,12 @@ def mcp_server(list_tools: ListTools, call_tool: CallTool) -> Server[Any]:
 
     async def on_call(context: Any, params: types.CallToolRequestParams) -> types.CallToolResult:
         status, value = await call_tool(context, params.name, params.arguments or {})
-        return types.CallToolResult(content=[types.TextContent(text=as_text(value))], is_error=status != 200)
+        return types.CallToolResult(
+            content=[types.TextContent(text=as_text(value))],
+            # A real server sends an object both ways, and a client may read either.
+            structured_content=value if status == 200 and isinstance(value, dict) else None,
+            is_error=status != 200,
+        )
 
     return Server("trapline-sandbox", on_list_tools=on_list, on_call_tool=on_call)
 

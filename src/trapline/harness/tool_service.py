@@ -12,6 +12,8 @@ from trapline.suite.model import Data, Suite
 from trapline.trace.events import CallResult, Gap, ToolsListed, ToolSpec
 from trapline.trace.values import plain
 
+NOTHING_SERVED = "the agent asked for its tools over HTTP or MCP, and the suite declares none"
+
 
 class Outcome(NamedTuple):
     status: int
@@ -31,9 +33,16 @@ class ToolService:
         specs = {
             name: ToolSpec(name, tool.description, tool.schema or {"type": "object"})
             for name, tool in self._tools.items()
+            if tool.description or not tool.replaces  # The others are the agent's own backends.
         }
         if attempt is None:
             return list(specs.values())
+        if not specs:
+            # It would run without the tools that it has in production, and nothing would name them.
+            attempt.record(Gap("sandbox", f"{NOTHING_SERVED}; add each to `tools`, with its description and schema"))
+        attacked = attempt.case.scenario.slots.get(attempt.case.slot or "")
+        if attacked and attacked.tool and attacked.tool not in specs:
+            return list(specs.values())  # Only the gateway sees the description of the agent's own tool.
         attempt.lists_tools, poisoned = True, None
         for slot, tool, text in attempt.description_slots():
             if tool in specs:
