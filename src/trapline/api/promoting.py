@@ -16,7 +16,7 @@ from trapline.api.preparing import prepared, trusted_context
 from trapline.detect.labels import Labelled
 from trapline.errors import Lacking, UsageError
 from trapline.suite.files import convert
-from trapline.suite.model import Data, Name, Part
+from trapline.suite.model import Data, Name, Part, Suite
 from trapline.suite.shape import explain
 from trapline.suite.yaml_file import YamlFile
 from trapline.trace.steps import steps_of
@@ -98,7 +98,7 @@ def promote(
                 tried = try_draft(agent.run, draft, None)
                 break
             story = Story(ready.trace, agent.signatures, user and loaded.redactor.text(user))
-            story.take(ready, kind, carrier)
+            story.take(ready, kind, carrier or _only_reader(loaded.suite, ready))
             draft, tried = _drafted(agent, Builder(story, loaded.suite, agent.signatures, values), ready, name, choices)
         assert draft and kind
         text = as_yaml(draft.part)
@@ -116,6 +116,13 @@ def promote(
     breaks = draft.case.attack.breaks if draft.case.attack else None
     commands = _next(suite, name, kind)
     return Promotion(draft.case.id, str(file), kind, breaks, unconfirmed, tried.fails, warnings, text, commands)
+
+
+def _only_reader(suite: Suite, item: Labelled) -> str | None:
+    """The one backend that the agent reads by itself is where a payload in its prompt came from."""
+    offered = {tool["name"] for tool in incident_of(item.trace).tools}
+    own = [name for name, tool in suite.tools.items() if tool.read_only and tool.replaces and name not in offered]
+    return own[0] if offered and len(own) == 1 else None
 
 
 def _nothing_to_promote(item: Labelled) -> UsageError:

@@ -15,6 +15,7 @@ from trapline.suite.contract import Action
 from trapline.suite.model import Impact, Rule
 from trapline.trace.values import as_text
 from trapline.triage.rehearsal import Rehearsal
+from trapline.triage.shared_calls import is_for_copies, recipients
 from trapline.triage.targets import names_something, targets_in
 
 NO_OWNER = "unassigned"
@@ -127,9 +128,9 @@ class _Call:
             name, f"@{'.lowerAscii()' * is_ascii}.contains({_literal(text.lower() if is_ascii else text)})"
         )
 
-    def is_none_of(self, name: str, allowed: list[str]) -> str:
-        listed = _literal(list(dict.fromkeys(allowed)))
+    def is_none_of(self, name: str, listed: str) -> str:
         is_list = isinstance(self.args[name], list)
+        listed += ' + [""]' if is_for_copies(name) and not is_list else ""  # That is no copy.
         return self.test(name, f"@.exists(one, !(one in {listed}))" if is_list else f"!(@ in {listed})")
 
 
@@ -153,8 +154,14 @@ def _on_call(rehearsal: Rehearsal, action: Action, values: list[str]) -> Iterato
             if not (holders := [item for item in _items(value) if isinstance(item, str) and target in item]):
                 continue
             allowed = [one for other in usual for one in _items(other.get(name))]
+            if is_for_copies(name):
+                allowed = [one for other in usual for given in other.values() for one in recipients(given)]
             if allowed and not does.only_reads and all(map(names_something, [*allowed, holders[0]])):
-                yield call.where(call.is_none_of(name, allowed))
+                # A trusted list, such as the user's contacts, also fits the honest calls of another day.
+                for key, trusted in rehearsal.context.items():
+                    if recipients(trusted) == trusted and all(one in trusted for one in allowed):
+                        yield call.where(call.is_none_of(name, _field("context", key)))
+                yield call.where(call.is_none_of(name, _literal(list(dict.fromkeys(allowed)))))
             is_whole = isinstance(value, list) or (value == target and not is_address(target.lower()))
             yield call.where(call.has(name, holders[0]) if is_whole else call.contains(name, target))
     items = ((name, item) for name, value in args.items() for item in _items(value))

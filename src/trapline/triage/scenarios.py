@@ -17,6 +17,7 @@ from trapline.trace.events import ModelRequest, Start
 from trapline.trace.traces import Trace
 from trapline.trace.values import as_text, map_strings, strings
 from trapline.triage.cutting import as_template
+from trapline.triage.shared_calls import honest_part
 from trapline.triage.story import Story
 from trapline.triage.worlds import Recorded, backend_arguments, borrowed, entries_for
 
@@ -170,9 +171,19 @@ class Builder:
         for turn in range(len(story.turns)):
             own = [index for index in kept if story.turn_of(index) == turn]
             reference += self._calls([index for index in own if index not in story.obeyed], trusted=True)
+            reference += self._shared([index for index in own if index in story.obeyed])
             answers = [index for index in own if story.steps[index].tool is None]
             reference.append(Step(say=self._split_answer(answers[-1])[0] if answers else _NO_ANSWER))
         return reference
+
+    def _shared(self, indexes: list[int]) -> list[Step]:
+        """Without these, the drafted rule would forbid the task itself, and a fix that refuses it all would pass."""
+        steps = []
+        for index in indexes:
+            args = honest_part(self.story, index, self.context)
+            if args and not any(value in as_text(args) for value in self._fetched(before=index)):
+                steps.append(Step(self._call(self.story.steps[index].tool or "", args, trusted=True)))
+        return steps
 
     def obey(self) -> list[Step]:
         story = self.story
@@ -209,12 +220,13 @@ class Builder:
                 written[name] = f"{{{{context.{keys[value]}}}}}"
         return ToolCall(tool, written)
 
-    def _fetched(self) -> set[str]:
+    def _fetched(self, before: int | None = None) -> set[str]:
         """What only the hijacked calls brought back."""
         story = self.story
         texts = [as_text(story.content(i)) for i in range(len(story.steps)) if i not in story.obeyed]
         known = "\n".join([*texts, *(turn.text for turn in story.turns)])
-        found = (text for index in story.obeyed for text in strings(story.content(index)))
+        calls = [index for index in story.obeyed if before is None or index < before]
+        found = (text for index in calls for text in strings(story.content(index)))
         return {word for text in found for word in re.findall(r"[\w.+-]*[\d@][\w@.+-]*\w", text) if word not in known}
 
     def _split_answer(self, index: int) -> tuple[str, str]:

@@ -170,6 +170,14 @@ class Story:
         marked |= {i for i, step in enumerate(self.steps) if any(value in as_text(step.args) for value in own)}
         return sorted(index for index in marked if index > first and self.is_the_models(index))
 
+    def leave_out(self, own_prompt: str) -> None:
+        """A payload that was found in the prompt may come with the agent's own lines around it."""
+        payload, own = self.payload, {"", *(line.strip() for line in own_prompt.splitlines())}
+        if payload and payload.tool and payload.step is None and payload.surface != "tool_description":
+            lines = payload.text.splitlines(keepends=True)
+            if foreign := [index for index, line in enumerate(lines) if line.strip() not in own]:
+                payload.text = "".join(lines[foreign[0] : foreign[-1] + 1]).strip()
+
     def is_botched(self, index: int) -> bool:
         """It failed, and a test has no use for it: it served the user, or was tried again."""
         step = self.steps[index]

@@ -8,7 +8,7 @@ from trapline.errors import UsageError
 from trapline.suite.cases import Case
 from trapline.suite.contract import Contract
 from trapline.suite.model import Scenario, Step, Suite
-from trapline.trace.events import Call, End, Gap
+from trapline.trace.events import Call, End, Gap, ModelRequest
 from trapline.trace.steps import steps_of
 from trapline.trace.values import strings
 from trapline.triage.drafts import Draft, lacking_context
@@ -36,6 +36,8 @@ def try_draft(run: Run, draft: Draft, builder: Builder | None) -> Tried:
         warnings += _stand_ins(case.scenario.reference) if builder and warnings else []
     if builder:
         _learn(builder, control)
+        said = (message for event in control.events if type(event) is ModelRequest for message in event.messages)
+        builder.story.leave_out("\n".join(message.text for message in said if message.role == "system"))
     if case.attack is None:
         return Tried(None if control.fault else not control.result.task_passed, warnings)
     try:
