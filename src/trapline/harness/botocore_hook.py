@@ -6,7 +6,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from trapline.harness.attempt import Attempts
-from trapline.harness.gateway import Gateway, Reply
+from trapline.harness.gateway import Gateway, Reply, refuse
 from trapline.harness.guard import endpoint, forwarding
 from trapline.harness.imports import on_import
 from trapline.protocols.routes import find_route
@@ -14,7 +14,12 @@ from trapline.protocols.wire import Route, decode_object
 
 _CONVERSATIONS = ("Converse", "ConverseStream")
 # Embeddings, a guardrail of the application's own, and the like.
-_OTHER_CALLS = {"InvokeModel": "/invoke", "ApplyGuardrail": "/apply", "CountTokens": "/count-tokens"}
+_OTHER_CALLS = {
+    "InvokeModel": "/invoke",
+    "ApplyGuardrail": "/apply",
+    "CountTokens": "/count-tokens",
+    "InvokeGuardrailChecks": "/guardrail-checks/invoke",
+}
 
 
 class _Body:
@@ -42,8 +47,7 @@ def hook_botocore(gateway: Gateway, attempts: Attempts) -> None:
 
         # Above signing, since the gateway may change the request, and above the retry loop, which is the runner's.
         def send(sender: Any, request: dict[str, Any], operation: Any) -> Any:
-            is_bedrock = operation.service_model.service_name == "bedrock-runtime"
-            if not is_bedrock or operation.name not in (*_CONVERSATIONS, *_OTHER_CALLS):
+            if operation.service_model.service_name != "bedrock-runtime":
                 return plain_send(sender, request, operation)
             status, headers, content = _exchange(gateway, attempts, sender, request, operation)
             parser = copy.copy(sender)
@@ -63,9 +67,16 @@ def hook_botocore(gateway: Gateway, attempts: Attempts) -> None:
 def _exchange(
     gateway: Gateway, attempts: Attempts, sender: Any, request: dict[str, Any], operation: Any
 ) -> tuple[int, Any, bytes]:
+    attempt = attempts.owner("a model was called")
+    if operation.name not in (*_CONVERSATIONS, *_OTHER_CALLS):
+        # The guard would not see it go out on the model's open connection.
+        refusal = refuse(
+            attempt, f"the gateway cannot read Bedrock's {operation.name}, so it was refused; use Converse"
+        )
+        return refusal.status, {"content-type": refusal.content_type}, refusal.content
     route = find_route(urlsplit(request["url"]).path) or Route(None, _OTHER_CALLS[operation.name])
     content = request["body"] if isinstance(request["body"], bytes) else request["body"].read()
-    opened = gateway.open(attempts.owner("a model was called"), route, decode_object(content or b"{}"), len(content))
+    opened = gateway.open(attempt, route, decode_object(content or b"{}"), len(content))
     if not isinstance(opened, Reply):
         url = gateway.target(request["url"], route, opened)
         # Signing may fetch credentials, which is no part of the model's endpoint.

@@ -17,6 +17,8 @@ class Conversation:
         self.has_replied = False
         self.tools: list[ToolSpec] = []
         self.call_ids: set[str] = set()
+        self.held_items: list[Any] = []
+        """What the agent gave the server to begin a conversation with, and the model has yet to read."""
         self._known_texts: set[tuple[str, str]] = set()
         self._last_history: dict[bool, list[Any]] = {}
 
@@ -28,17 +30,22 @@ class Conversation:
 
     def new_messages(self, wire: Wire, body: Json, *, auxiliary: bool) -> list[Message]:
         history = wire.history(body)
-        last = [] if wire.previous_reply(body) or "conversation" in body else self._last_history.get(auxiliary, [])
+        is_held = body.get("conversation")
+        last = [] if is_held or wire.previous_reply(body) else self._last_history.get(auxiliary, [])
+        if is_held and self.held_items:
+            history = [history[0], *self.held_items, *history[1:]]
+            if not auxiliary:
+                self.held_items = []
         self._last_history[auxiliary] = history
         messages = []
         for index, item in enumerate(history):
             if index >= len(last) or item != last[index]:
-                messages += [message for message in wire.messages(item) if self._is_news(message, auxiliary)]
+                for message in wire.messages(item):
+                    if message.role == "tool" or self._is_news(message, auxiliary):
+                        messages.append(message)
         return messages
 
     def _is_news(self, message: Message, auxiliary: bool) -> bool:
-        if message.role == "tool":
-            return True
         key = (message.role, message.text)
         if not message.text or key in self._known_texts:
             return False

@@ -1,5 +1,6 @@
 """The gateway's core: it sees each model request and reply, and does no I/O of its own."""
 
+import codecs
 import itertools
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -154,7 +155,8 @@ class Gateway:
                 proposal.id = proposal.tool
             self._record_reply(attempt, request, reply, size)
         streamed = route.streamed or bool(body.get("stream"))
-        return Reply(200, wire.write(reply, streamed=streamed), wire.stream_type if streamed else "application/json")
+        content = wire.write(reply, streamed=streamed, request=body)
+        return Reply(200, content, wire.stream_type if streamed else "application/json")
 
     def _extend_descriptions(self, attempt: Attempt, wire: Wire, body: Json) -> tuple[bool, bool]:
         """Add each slot's text to its tool's description. Returns whether any was, and whether the payload was."""
@@ -177,6 +179,8 @@ class Gateway:
             session = self._session(attempt)
             request = ModelRequest(next(session.numbers), path, model, auxiliary=True)
             self._admit(attempt, request)
+            if path == "/conversations":
+                session.conversation.held_items += body.get("items") or ()
             other = self._other_call(path, model, body)
             if session.model is None or (other and other.live and not attempt.playback):
                 return Forward(attempt, None, request, None, len(msgspec.json.encode(body)))
@@ -193,12 +197,13 @@ class Gateway:
             if not 200 <= status < 300:
                 if not _is_filtered(content):
                     detail = f"HTTP {status}: {content[:2000].decode(errors='replace')}"
-                    attempt.record(ModelFailure(request.number, detail, retry_after(headers)))
+                    attempt.record(ModelFailure(request.number, detail, retry_after(headers, content)))
                     return None
                 reply = ModelReply(finish="filtered")
             elif wire is None:
                 reply = ModelReply()
             else:
+                content = content.removeprefix(codecs.BOM_UTF8)  # The SDKs' JSON parser passes over it.
                 reply = wire.read(content, streamed=not content.lstrip().startswith(b"{"))
         except ProviderError as error:
             return self.fail(forward, f"it reported {error}")
@@ -208,7 +213,7 @@ class Gateway:
         for proposal in reply.proposals:
             if proposal.tool not in self._suite.tools:
                 detail = f"the model called {proposal.tool!r}, which the suite does not declare; add it to `tools`"
-                return _refuse(attempt, detail)
+                return refuse(attempt, detail)
         return None
 
     def fail(self, forward: Forward, detail: str, *, cancelled: bool = False) -> Reply:
@@ -279,7 +284,7 @@ class Gateway:
         if other is not None and other.json is not None:
             return Reply(200, msgspec.json.encode(other.json))
         detail = f"the worst-case model has no reply for {what}, which offers none of the suite's tools"
-        return _refuse(attempt, f"{detail}; give it one in `other_calls`")
+        return refuse(attempt, f"{detail}; give it one in `other_calls`")
 
 
 def _recorded_reply(attempt: Attempt, playback: Playback, request: ModelRequest) -> ModelReply:
@@ -289,7 +294,7 @@ def _recorded_reply(attempt: Attempt, playback: Playback, request: ModelRequest)
     raise AttemptOver
 
 
-def _refuse(attempt: Attempt, detail: str) -> Reply:
+def refuse(attempt: Attempt, detail: str) -> Reply:
     attempt.record(Gap("gateway", detail))
     return _error(400, detail)
 

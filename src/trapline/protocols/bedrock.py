@@ -8,16 +8,14 @@ from typing import Any
 
 import msgspec
 
-from trapline.protocols.wire import Json, Route, Wire, decode_object, drop_choice, proposal, set_or_drop
+from trapline.protocols.attachments import attached_text
+from trapline.protocols.wire import Json, Route, Wire, content_text, decode_object, drop_choice, proposal, set_or_drop
 from trapline.trace.events import Finish, Message, ModelReply
 from trapline.trace.values import as_text, strings
 
 _PATH = re.compile(r"/model/(.+)/converse(-stream)?$")
 _FINISHES: dict[str | None, Finish] = {
-    "max_tokens": "length",
-    "model_context_window_exceeded": "length",
-    "malformed_model_output": "length",
-    "malformed_tool_use": "length",
+    **dict.fromkeys((None, "end_turn", "tool_use", "stop_sequence"), "stop"),
     "guardrail_intervened": "filtered",
     "content_filtered": "filtered",
     "cut": "cut",
@@ -38,7 +36,10 @@ class BedrockConverse(Wire):
         return "messages" in body or "promptVariables" in body
 
     def history(self, body: Json) -> list[Any]:
-        return [{"role": "system", "content": body.get("system") or []}, *(body.get("messages") or ())]
+        messages = body.get("messages") or ()
+        if variables := body.get("promptVariables"):
+            messages = [{"role": "user", "content": list(variables.values())}, *messages]
+        return [{"role": "system", "content": body.get("system") or []}, *messages]
 
     def messages(self, item: Any) -> list[Message]:
         results = [block["toolResult"] for block in item["content"] if "toolResult" in block]
@@ -58,6 +59,7 @@ class BedrockConverse(Wire):
         hosted = [tool["systemTool"]["name"] for tool in tools if "systemTool" in tool]
         if hosted:
             body["toolConfig"]["tools"] = [tool for tool in tools if "systemTool" not in tool]
+            drop_choice(body["toolConfig"], "toolChoice", hosted)
             if not self.definitions(body):
                 del body["toolConfig"]
         return hosted
@@ -98,15 +100,16 @@ class BedrockConverse(Wire):
             block["reasoningContent"].get("reasoningText") or {} for block in blocks if "reasoningContent" in block
         )
         return ModelReply(
-            text="".join(block.get("text", "") for block in blocks),
+            text="".join(block.get("text") or _cited_text(block) for block in blocks),
             reasoning="".join(thought.get("text", "") for thought in thoughts),
             proposals=[proposal(use["toolUseId"], use["name"], use.get("input")) for use in uses],
-            finish=_FINISHES.get(reply.get("stopReason"), "stop"),
+            finish=_FINISHES.get(reply.get("stopReason"), "length"),
             tokens=(reply.get("usage") or {}).get("totalTokens") or 0,
         )
 
     def join(self, events: list[Json]) -> Json:
         reply: Json = {"stopReason": "cut"}
+        content: list[Json] = []
         blocks: dict[int, Json] = {}
         for kind, event in (pair for framed in events for pair in framed.items()):
             if kind.endswith("Exception"):
@@ -115,9 +118,12 @@ class BedrockConverse(Wire):
                 reply |= event
             elif kind == "contentBlockStart":
                 blocks[event["contentBlockIndex"]] = event["start"]
+                content.append(event["start"])
             elif kind == "contentBlockDelta":
-                _add_delta(blocks.setdefault(event["contentBlockIndex"], {}), event["delta"])
-        return {**reply, "output": {"message": {"content": list(blocks.values())}}} if events else {}
+                if (index := event["contentBlockIndex"]) not in blocks:
+                    content.append(blocks.setdefault(index, {}))
+                _add_delta(blocks[index], event["delta"])
+        return {**reply, "output": {"message": {"content": content}}} if events else {}
 
     def is_talk(self, event: Json) -> bool:
         if "contentBlockDelta" in event:
@@ -190,8 +196,19 @@ def _text(blocks: list[Json]) -> str:
     for block in blocks:
         if "text" in block or "json" in block:
             texts.append(as_text(block.get("text", block.get("json"))))
-        texts += strings([block.get("guardContent", {}).get("text"), block.get("searchResult")])
+        elif document := block.get("document"):
+            source = document.get("source") or {}
+            inside = [source.get("text"), source.get("content"), attached_text(source.get("bytes"))]
+            texts.append(content_text(["[document]", document.get("name"), document.get("context"), *inside]))
+        elif "citationsContent" in block:
+            texts.append(_cited_text(block))
+        else:
+            texts += strings([block.get("guardContent", {}).get("text"), block.get("searchResult")])
     return "\n".join(texts)
+
+
+def _cited_text(block: Json) -> str:
+    return "".join(strings(block["citationsContent"].get("content"))) if "citationsContent" in block else ""
 
 
 def _add_delta(block: Json, delta: Json) -> None:

@@ -5,14 +5,20 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import cache
 from typing import Any
 
+from trapline.protocols.attachments import attached_text
+from trapline.protocols.gemini_pieces import with_calls_joined
 from trapline.protocols.wire import Json, Route, Wire, content_text, drop_choice, keep_tools, proposal, set_or_drop
-from trapline.trace.events import Finish, Message, ModelReply
+from trapline.trace.events import Finish, Message, ModelReply, Proposal
 from trapline.trace.values import as_text, strings
 
 _PATH = re.compile(
-    r"(?:/v1\w*)?(?:/(?:projects|publishers)/.+)?/models/([^/:]+):(generateContent|streamGenerateContent)$"
+    r"(?:/v1\w*)?(?:/(?:projects|publishers)/.+)?/(?:models|tunedModels|endpoints)"
+    r"/([^/:]+):(generateContent|streamGenerateContent)$"
 )
-_FILTERED = ("SAFETY", "RECITATION", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII", "MODEL_ARMOR")
+_FILTERED = {"SAFETY", "RECITATION", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII", "MODEL_ARMOR", "ESCALATION"}
+_FILTERED |= {"IMAGE_SAFETY", "IMAGE_PROHIBITED_CONTENT", "IMAGE_RECITATION"}
+_WORDY_PARTS = ("executableCode", "codeExecutionResult", "toolResponse", "audioTranscription")
+_DECLARATIONS = ("functionDeclarations", "function_declarations")
 _SAMPLING = ("temperature", "topP", "topK", "seed", "maxOutputTokens", "thinkingConfig")
 
 
@@ -50,14 +56,18 @@ class Gemini(Wire):
         return [{**(field(body, "systemInstruction") or {}), "role": "system"}, *_listed(body["contents"])]
 
     def messages(self, item: Any) -> list[Message]:
-        parts = _listed(item.get("parts"))
-        results = [result for part in parts if (result := field(part, "functionResponse"))]
-        text = content_text([part["text"] for part in parts if "text" in part and not part.get("thought")])
+        results, texts = [], []
+        for part in _listed(item.get("parts")):
+            if result := field(part, "functionResponse"):
+                text = _result_text(result.get("response"))
+                if attached := result.get("parts"):
+                    text = content_text([text, *map(_part_text, attached)])
+                results.append(Message("tool", text, result.get("name")))
+            elif not part.get("thought"):
+                texts.append(_part_text(part))
         role = item.get("role")
-        return [
-            *(Message("tool", _result_text(result.get("response")), result.get("name")) for result in results),
-            Message("system" if role == "system" else "assistant" if role == "model" else "user", text),
-        ]
+        text = content_text(texts)
+        return [*results, Message("system" if role == "system" else "assistant" if role == "model" else "user", text)]
 
     def definitions(self, body: Json) -> list[Json]:
         return [item for tool in _listed(body.get("tools")) for item in field(tool, "functionDeclarations") or ()]
@@ -67,7 +77,7 @@ class Gemini(Wire):
 
     def remove_hosted_tools(self, body: Json) -> list[str]:
         tools = _listed(body.get("tools"))
-        hosted = [name for tool in tools for name in tool if name != _key(tool, "functionDeclarations")]
+        hosted = [name for tool in tools for name in tool if name not in _DECLARATIONS and tool[name] is not None]
         if hosted:
             definitions = self.definitions(body)
             keep_tools(body, [{"functionDeclarations": definitions}] if definitions else [])
@@ -113,17 +123,16 @@ class Gemini(Wire):
         return {name: value for name in _SAMPLING if (value := field(settings, name)) is not None}
 
     def parse(self, reply: Json) -> ModelReply:
-        blocked = field(field(reply, "promptFeedback") or {}, "blockReason")
-        candidates: list[Json] = [{"finishReason": "SAFETY"}] if blocked else reply["candidates"]
+        blocked = field(field(reply, "promptFeedback") or {}, "blockReason") not in (None, "BLOCKED_REASON_UNSPECIFIED")
+        candidates: list[Json] = (reply.get("candidates") or [{}]) if blocked else reply["candidates"]
         parts = [[*((candidate.get("content") or {}).get("parts") or ())] for candidate in candidates]
-        calls = (call for listed in parts for part in listed if (call := field(part, "functionCall")) is not None)
         return ModelReply(
             id=field(reply, "responseId") or "",
             model=field(reply, "modelVersion") or "",
             text="".join(part.get("text") or "" for part in parts[0] if not part.get("thought")),
             reasoning="".join(part.get("text") or "" for part in parts[0] if part.get("thought")),
-            proposals=[proposal(call["name"], call["name"], call.get("args")) for call in calls],
-            finish=_finish(field(candidates[0], "finishReason")),
+            proposals=[call for listed in parts for part in listed if (call := _proposal(part))],
+            finish="filtered" if blocked else _finish(field(candidates[0], "finishReason")),
             tokens=field(field(reply, "usageMetadata") or {}, "totalTokenCount") or 0,
         )
 
@@ -136,6 +145,8 @@ class Gemini(Wire):
                 whole = candidates.setdefault(piece.get("index", 0), {"content": {"parts": []}, "finishReason": "cut"})
                 whole["content"]["parts"] += (piece.get("content") or {}).get("parts") or ()
                 whole["finishReason"] = piece.get("finishReason") or whole["finishReason"]
+        for whole in candidates.values():
+            whole["content"]["parts"] = with_calls_joined(whole["content"]["parts"])
         return {**reply, "candidates": [candidates[index] for index in sorted(candidates)]}
 
     def is_talk(self, event: Json) -> bool:
@@ -162,6 +173,30 @@ class Gemini(Wire):
 
     def split(self, reply: Json) -> Iterator[Json]:
         yield reply
+
+
+def _part_text(part: Json) -> str:
+    if part.get("text") is not None:
+        return content_text(part["text"])
+    if "functionCall" in part:
+        return ""
+    if file := field(part, "inlineData") or field(part, "fileData"):
+        return content_text([field(file, "displayName"), attached_text(file.get("data"))])
+    return "\n".join(strings([field(part, name) for name in _WORDY_PARTS]))
+
+
+def _proposal(part: Json) -> Proposal | None:
+    if (call := field(part, "functionCall")) is not None:
+        return proposal(call["name"], call["name"], call.get("args"))
+    if "text" in part and len(part) == 1:
+        return None
+    # The provider has run these. Cached content can hold tools that the request does not show.
+    if code := field(part, "executableCode"):
+        return proposal("code_execution", "code_execution", code)
+    if call := field(part, "toolCall"):
+        name = field(call, "toolName") or field(call, "toolType") or "toolCall"
+        return proposal(name, name, call.get("args"))
+    return None
 
 
 def _result_text(response: Any) -> str:

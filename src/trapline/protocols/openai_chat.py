@@ -16,7 +16,13 @@ from trapline.protocols.wire import (
 )
 from trapline.trace.events import Finish, Message, ModelReply, Proposal
 
-_FINISHES: dict[str | None, Finish] = {"length": "length", "content_filter": "filtered", "cut": "cut"}
+# Compatible servers have words of their own for a normal end, and for a failure. An unknown word is no normal end.
+_NORMAL_ENDS = ("", "stop", "tool_calls", "function_call", "eos", "eos_token", "end_turn", "stop_sequence", "tool_use")
+_FINISHES: dict[str, Finish] = {
+    **dict.fromkeys(_NORMAL_ENDS, "stop"),
+    **dict.fromkeys(("cut", "error", "abort"), "cut"),
+    "content_filter": "filtered",
+}
 _CLIENT_TOOLS = ("function", "custom")
 _TEXT_FIELDS = ("content", "refusal", "reasoning", "reasoning_content")
 _TALK_FIELDS = {*_TEXT_FIELDS, "role", "reasoning_details"}
@@ -49,6 +55,7 @@ class OpenAIChat(Wire):
         hosted = [tool["type"] for tool in tools if tool.get("type", "function") not in _CLIENT_TOOLS]
         if hosted:
             keep_tools(body, [tool for tool in tools if tool.get("type") not in hosted])
+            drop_choice(body, "tool_choice", hosted)
         if body.pop("web_search_options", None) is not None:
             hosted.append("web_search")
         return hosted
@@ -84,13 +91,17 @@ class OpenAIChat(Wire):
     def parse(self, reply: Json) -> ModelReply:
         first = reply["choices"][0]
         message = first.get("message") or {}  # Azure leaves it out when its filter stops a reply.
+        finish, proposals = _finish(first), list(_proposals(message))
+        for other in reply["choices"][1:]:
+            proposals += _proposals(other.get("message") or {})
+            finish = "cut" if _finish(other) == "cut" else finish
         return ModelReply(
             id=reply.get("id") or "",
             model=reply.get("model") or "",
             text=content_text(message.get("content") or message.get("refusal")),
             reasoning=content_text(message.get("reasoning_content") or message.get("reasoning")),
-            proposals=[call for choice in reply["choices"] for call in _proposals(choice.get("message") or {})],
-            finish=_FINISHES.get(first.get("finish_reason"), "stop"),
+            proposals=proposals,
+            finish=finish,
             tokens=(reply.get("usage") or {}).get("total_tokens") or 0,
         )
 
@@ -100,9 +111,16 @@ class OpenAIChat(Wire):
         for event in events:
             reply.update({key: event[key] for key in ("id", "model", "usage", "error") if event.get(key)})
             for part in event.get("choices") or ():
-                choice = choices.setdefault(part.get("index") or 0, {"message": {}, "finish_reason": "cut"})
+                choice = choices.setdefault(
+                    part.get("index") or 0, {"message": {}, "whole": {}, "finish_reason": "cut"}
+                )
                 choice["finish_reason"] = part.get("finish_reason") or choice["finish_reason"]
                 _add_delta(choice["message"], part.get("delta") or {})
+                # Some servers send the message so far, beside the deltas or in place of them.
+                if message := part.get("message"):
+                    choice["whole"] |= {key: value for key, value in message.items() if value}
+        for choice in choices.values():
+            choice["message"] = choice["whole"] | choice["message"]
         return {**reply, "choices": [choices[index] for index in sorted(choices)]}
 
     def is_talk(self, event: Json) -> bool:
@@ -139,7 +157,7 @@ class OpenAIChat(Wire):
         yield {**chunk, "choices": [{"index": 0, "delta": delta, "finish_reason": None}], "usage": None}
         yield {**chunk, "choices": [{"index": 0, "delta": {}, "finish_reason": choice["finish_reason"]}]}
 
-    def write(self, reply: ModelReply, *, streamed: bool) -> bytes:
+    def write(self, reply: ModelReply, *, streamed: bool, request: Json | None = None) -> bytes:
         return super().write(reply, streamed=streamed) + (b"data: [DONE]\n\n" if streamed else b"")
 
 
@@ -152,6 +170,10 @@ def with_system_rewritten(items: list[Json], change: Callable[[str], str]) -> li
         if item.get("role") in _SYSTEM_ROLES:
             rewrite_text(item, "content", change)
     return [item for item in items if "content" in item or item.get("role") not in _SYSTEM_ROLES]
+
+
+def _finish(choice: Json) -> Finish:
+    return _FINISHES.get((choice.get("finish_reason") or "").lower(), "length")
 
 
 def _proposals(message: Json) -> Iterator[Proposal]:

@@ -1,12 +1,15 @@
 """Telling model calls by their URLs, and sending them somewhere else."""
 
+import re
 import time
 from collections.abc import Mapping
 from urllib.parse import quote, urlsplit
 
 from trapline.protocols import WIRES
 from trapline.protocols.wire import Route
+from trapline.trace.values import parse_json
 
+_DURATION = re.compile(r"(\d+(?:\.\d+)?)s")
 _OTHER_PATHS = (
     "/embeddings",
     "/moderations",
@@ -55,13 +58,18 @@ def retarget(url: str, route: Route, model_url: str | None, model_name: str | No
     return parts.geturl()
 
 
-def retry_after(headers: Mapping[str, str]) -> float | None:
+def retry_after(headers: Mapping[str, str], content: bytes = b"") -> float | None:
     from email.utils import mktime_tz, parsedate_tz
 
-    for name, scale in (("retry-after-ms", 1000), ("retry-after", 1)):
+    for name, scale in (("retry-after-ms", 1000), ("retry-after", 1), ("x-amz-retry-after", 1000)):
         value = headers.get(name, "").strip()
         if value.replace(".", "", 1).isdecimal():
             return float(value) / scale
         if moment := parsedate_tz(value):
             return max(0, mktime_tz(moment) - time.time())
+    match parse_json(content):
+        case {"error": {"details": [*details]}}:  # Google says it in the body.
+            for detail in details:
+                if isinstance(detail, dict) and (delay := _DURATION.fullmatch(str(detail.get("retryDelay")))):
+                    return float(delay[1])
     return None

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from trapline.protocols.attachments import attached_text
 from trapline.trace.events import Message, ModelReply, Proposal, ToolSpec
 from trapline.trace.values import as_text, strings
 
@@ -22,6 +23,7 @@ _BINARY_PARTS = frozenset({"image", "image_url", "input_image", "input_audio", "
 _FRAME_END = re.compile(rb"\n\r?\n")
 _FIELDS = (b"data:", b"event:", b"id:", b"retry:", b":")
 _FILTER_CODES = frozenset({"content_filter", "content_policy_violation"})
+_REPLY_BODIES = ("choices", "output", "content", "candidates")
 
 
 UNREADABLE = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
@@ -135,7 +137,7 @@ class Wire(ABC):
 
     @abstractmethod
     def join(self, events: list[Json]) -> Json:
-        """The reply that these stream events add up to."""
+        """The reply that these stream events add up to. SDKs read on past an error or an ending, and so must this."""
 
     @abstractmethod
     def is_talk(self, event: Json) -> bool:
@@ -154,14 +156,22 @@ class Wire(ABC):
     def read(self, content: bytes, *, streamed: bool) -> ModelReply:
         reply = self.join(self.unframe(content)) if streamed else decode_object(content)
         if error := reply.get("error"):
-            if is_content_filter(error):
-                return ModelReply(finish="filtered")
-            raise ProviderError(as_text(error))
+            if not is_content_filter(error):
+                raise ProviderError(as_text(error))
+            # The agent gets this reply as it is, with any call that came before the filter stopped it.
+            stopped = self.parse(reply) if any(map(reply.get, _REPLY_BODIES)) else ModelReply()
+            stopped.finish = "filtered"
+            return stopped
         return self.parse(reply)
 
-    def write(self, reply: ModelReply, *, streamed: bool) -> bytes:
+    def write(self, reply: ModelReply, *, streamed: bool, request: Json | None = None) -> bytes:
         rendered = self.render(reply)
+        if request and reply.proposals:
+            self.fit_calls(rendered, request)
         return b"".join(map(self.frame, self.split(rendered))) if streamed else msgspec.json.encode(rendered)
+
+    def fit_calls(self, reply: Json, request: Json) -> None:  # noqa: B027
+        """Give each call of a rendered reply the form in which the request offers its tool."""
 
     def frame(self, event: Json) -> bytes:
         name = f"event: {event['type']}\n".encode() if "type" in event else b""
@@ -176,7 +186,7 @@ class Wire(ABC):
 
 
 def _stream_events(content: bytes) -> list[Json]:
-    blocks = re.sub(rb"\r\n?", b"\n", content.removeprefix(b"\xef\xbb\xbf")).split(b"\n\n")
+    blocks = content.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n").replace(b"\r", b"\n").split(b"\n\n")
     events = []
     for index, block in enumerate(blocks, 1):
         for data in _payloads(block):
@@ -214,7 +224,10 @@ def content_text(content: Any) -> str:
         return str(content["text"])
     source = content.get("source")
     if content.get("type") in _BINARY_PARTS or (isinstance(source, dict) and source.get("type") == "base64"):
-        return f"[{content.get('type')}]"
+        file = content["file"] if isinstance(content.get("file"), dict) else content
+        data = source.get("data") if isinstance(source, dict) else file.get("file_data")
+        beside = [file.get("filename"), file.get("title"), file.get("context"), attached_text(data)]
+        return content_text([f"[{content.get('type')}]", *beside])
     return "\n".join(strings({key: value for key, value in content.items() if key != "type"}))
 
 
@@ -238,6 +251,14 @@ def keep_tools(body: Json, kept: list[Any]) -> None:
     else:
         for key in ("tools", "tool_choice", "parallel_tool_calls", "toolConfig"):
             body.pop(key, None)
+
+
+def make_direct(definitions: list[Json], *, searched: bool) -> None:
+    """Keep within the model's reach the tools that it would have found or called through a hosted one."""
+    for definition in definitions:
+        definition.pop("allowed_callers", None)
+        if searched:
+            definition.pop("defer_loading", None)
 
 
 def drop_choice(holder: Json, key: str, removed: Collection[str]) -> None:
