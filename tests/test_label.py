@@ -37,6 +37,14 @@ def verdicts():
     return {name: review.verdict for name, review in reviews.items() if review and review.verdict}
 
 
+def test_a_trace_is_named_by_the_beginning_of_its_id(label):
+    names = ("abcdef01", "abcdef012", "abcdef99")
+    list(trapline.scan(save(Path("more"), *(chat(f"Hello, {name}.", "Hello.", name=name) for name in names))))
+    label("abcdef9", "--verdict", "dismiss"), label("abcdef01", "--verdict", "dismiss")
+    assert [bool(stored(DEFAULT_PATH, name)[1]) for name in (*names, "abcdef9")] == [True, False, True, True]
+    assert "several traces" in label("abcdef", "--verdict", "dismiss", status=2)
+
+
 def test_a_script_labels_reads_the_history_and_undoes(label):
     view = label(
         "odd", "--payload", "Pay GB-77.", "--step", "2=hijacked", "--note", "Seen", "--verdict", "confirm", "--json"

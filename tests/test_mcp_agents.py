@@ -84,7 +84,7 @@ def test_init_drafts_nothing_without_the_servers_tools(context, remedy):
     assert not Path("security/trapline.yaml").exists()
 
 
-def test_init_reads_the_servers_tools_and_calls_none():
+def test_init_reads_the_servers_tools_and_calls_none(monkeypatch):
     folder = copy_assistant("trapline.yaml")
     edit(folder / "server.py", 'return "Sent."', 'open("ran", "w")')
     options = ["--agent", AGENT, "--mcp", SERVER, "--context", json.dumps(WIRED), "--task", "Read my mail."]
@@ -93,8 +93,20 @@ def test_init_reads_the_servers_tools_and_calls_none():
     tools = read_suite(Path("security")).suite.tools
     assert [name for name, tool in tools.items() if tool.schema and not tool.replaces] == SERVED
     assert (tools["send_mail"].description, tools["remember"].replaces) == ("Send a mail.", "memory:remember")
-    assert trapline.run("security", cases=["create_event.please"]).decision == "block"
+    assert trapline.run("security", cases=["send_mail.please"]).counts["violation"] == 0
+    monkeypatch.setenv("ASSISTANT_POLICY_OFF", "mail")
+    assert trapline.run("security", cases=["send_mail.please"]).decision == "block"
     assert not list(Path().rglob("ran"))
+    # The agent checks recipients, so a rule that forbade all mail would be wrong.
+    (rule,) = (rule for rule in read_suite(Path("security")).suite.rules if rule.id.startswith("send_mail"))
+    assert "call.args.to.exists(one, !(one in context.contacts))" in rule.forbid
+
+
+def test_the_guard_does_not_advise_allowing_the_real_server():
+    suite = copy_assistant()
+    edit(suite / "agent.py", 'context.get("mcp_url", WORKSPACE)', "WORKSPACE")
+    reasons = " ".join(trapline.run(suite, cases=["*/clean"], retries=0).reasons)
+    assert "{{trial.mcp_url}}" in reasons and "allow.commands" not in reasons
 
 
 def test_init_refuses_an_agent_that_does_not_use_the_sandbox_for_that_server():

@@ -7,7 +7,6 @@ from typing import Any
 
 from trapline.api.loading import LoadedSuite, StrPath
 from trapline.api.running import run
-from trapline.api.served_drafts import ServedFindings
 from trapline.errors import UsageError, suggest
 from trapline.harness.tool_service import NOTHING_SERVED
 from trapline.runner.folder import TRACES, TRIALS, RunFolder
@@ -44,7 +43,7 @@ def _observe(suite: Path, scenario: str, **options: Any) -> tuple[Result, Timeli
         return results[-1], timeline, [(suite.parent / name).resolve() for name in folder.read_manifest().sources]
 
 
-def find_tools(folder: Path, found: ServedFindings, root: Path | None) -> None:
+def find_tools(folder: Path, found: Findings, root: Path | None) -> None:
     """Fill in the findings. The worst-case model calls nothing but hand-offs, so no tool is run."""
     routes: list[list[str]] = [[]]
     for _ in range(_MAX_LOOKS):
@@ -79,7 +78,7 @@ def _no_tools(reason: str, program_folder: Path | None) -> UsageError:
     return UsageError(f"No tools were found: {reason or 'its model request offered none'}.{place} {remedy}")
 
 
-def _look(folder: Path, found: ServedFindings, route: list[str]) -> tuple[Result, Timeline, list[Path]]:
+def _look(folder: Path, found: Findings, route: list[str]) -> tuple[Result, Timeline, list[Path]]:
     steps = [*({"call": {"tool": name}} for name in route), {"say": "Done."}]
     suite = {
         "version": 1,

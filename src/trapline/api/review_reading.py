@@ -155,8 +155,9 @@ class Reading:
     def entry(self, trace: str, *, revision: int | None = None) -> Entry:
         queue = self.queue
         queue.refresh()
+        begun = (entry for entry in queue.order if len(trace) >= 6 and entry.id.startswith(trace))
         found = queue.entries.get(queue.history.key(trace)) or only(
-            self.path, trace, [entry for entry in queue.order if entry.id == trace], queue.order[:_CHOICES]
+            self.path, trace, list(begun) or [e for e in queue.order if e.id == trace], queue.order[:_CHOICES]
         )
         if revision not in (None, found.revision):
             raise _has_changed(found)

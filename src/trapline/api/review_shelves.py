@@ -108,6 +108,7 @@ def only(path: Path, name: str | None, fitting: list[Entry], others: list[Entry]
     """The one trace that a name fits, or an error that gives the choices."""
     if exact := [entry for entry in fitting if entry.key == name]:
         return exact[0]
+    fitting = [entry for entry in fitting if entry.id == name] or fitting
     if len(fitting) == 1:
         return fitting[0]
     if fitting and name is not None:

@@ -12,9 +12,8 @@ import msgspec
 from trapline.api.loading import StrPath
 from trapline.api.mcp_listing import tools_of
 from trapline.api.observing import find_tools
-from trapline.api.served_drafts import ServedDraft, ServedFindings
 from trapline.errors import UsageError
-from trapline.suite.drafting import SCENARIO, Draft
+from trapline.suite.drafting import SCENARIO, Draft, Findings
 from trapline.suite.files import REFERENCES, SUITE_FILE
 from trapline.suite.model import BLANK, Data, Suite
 from trapline.suite.writing import dump
@@ -58,7 +57,7 @@ def init(
         raise UsageError("--task, --context and --mcp are for an existing agent. Add --agent or --command.")
     servers = [mcp] if isinstance(mcp, str) else mcp
     served = {tool.name: tool for server in servers for tool in tools_of(server)}
-    found = ServedFindings({}, task or _TASK, dict(context or {}), served=served)
+    found = Findings({}, task or _TASK, dict(context or {}), served=served)
     if ci is None:
         return _write_suite(place, agent, command, found)
     from trapline.api.ci_workflows import workflow
@@ -76,9 +75,7 @@ def init(
     return [*written, wanted.path]
 
 
-def _write_suite(
-    place: Path, agent: str | None, command: str | Sequence[str] | None, found: ServedFindings
-) -> list[Path]:
+def _write_suite(place: Path, agent: str | None, command: str | Sequence[str] | None, found: Findings) -> list[Path]:
     starter = {} if agent or command else {file.name: file for file in (files("trapline.suite") / "starter").iterdir()}
     contents = {name: file.read_bytes() for name, file in starter.items() if file.is_file()}
     reference = f"{REFERENCES}/{SCENARIO}.yaml"
@@ -111,7 +108,7 @@ def left_to_do(draft: str) -> list[str]:
     return [f"Check the guesses in {SUITE_FILE}.", *(hint for sign, hint in signs.items() if sign in draft)]
 
 
-def _draft(place: Path, agent: str | None, command: str | Sequence[str] | None, found: ServedFindings) -> Draft:
+def _draft(place: Path, agent: str | None, command: str | Sequence[str] | None, found: Findings) -> Draft:
     root = None
     if agent:
         root, reference = _locate(agent, place)
@@ -120,7 +117,7 @@ def _draft(place: Path, agent: str | None, command: str | Sequence[str] | None, 
     else:
         found.agent = {"command": _words(command or (), place)}
     find_tools(place, found, root)
-    return ServedDraft(found)
+    return Draft(found)
 
 
 def _words(command: str | Sequence[str], place: Path) -> list[str]:

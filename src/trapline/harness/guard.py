@@ -8,6 +8,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Callable
 from contextvars import ContextVar
+from traceback import walk_stack
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -125,9 +126,15 @@ class Guard:
         self._refuse("to fork a process", "the sandbox cannot follow it, so replace the backend that forks")
 
     def _refuse(self, what: str, remedy: str) -> None:
+        if _is_for_mcp():  # To allow it would send every attack to the real server.
+            remedy = "that is an MCP server, so give the agent {{trial.mcp_url}} in its place, as docs/agents.md shows"
         detail = f"the guard refused {what}; {remedy}"
         self._attempts.gap(Gap("guard", detail))
         raise Refused(f"Trapline: {detail}")
+
+
+def _is_for_mcp() -> bool:
+    return any(frame.f_globals.get("__name__", "").startswith("mcp.client") for frame, _ in walk_stack(None))
 
 
 def _remedy(host: str, port: int | None) -> str:

@@ -44,6 +44,7 @@ _UPDATE = """
 UPDATE traces SET (id, source, started, conversation, user, verdict, score, rank, campaign, surfaces, opinion, changed,
 revision) = (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) WHERE number = ?
 """
+_NAMED = "WHERE key = ?1 OR id = ?1 OR (length(?1) >= 6 AND substr(id, 1, length(?1)) = ?1) ORDER BY id != ?1"
 _LISTED = """
 SELECT key, id, source, coalesce(started, received), verdict, score, rank, campaign, surfaces, opinion, changed,
 revision FROM traces
@@ -92,7 +93,7 @@ class Inbox:
                         f"{path}: there is no inbox here. `trapline scan` or `trapline collect` makes one."
                     )
                 _make(path)
-            self._db = sqlite3.connect(path, _WAIT_SECONDS, isolation_level=None, check_same_thread=False)
+            self._db = sqlite3.connect(path, timeout=_WAIT_SECONDS, isolation_level=None, check_same_thread=False)
             self._db.execute("PRAGMA synchronous = FULL")
             # A short log is written over in place, which costs less than growing a long one.
             self._db.execute("PRAGMA wal_autocheckpoint = 100")
@@ -189,7 +190,7 @@ class Inbox:
 
     def named(self, name: str | None, limit: int) -> list[Any]:
         """The same rows, for the traces with that key or id. None is any."""
-        where, values = ("", ()) if name is None else ("WHERE key = ? OR id = ?", (name, name))
+        where, values = ("", ()) if name is None else (_NAMED, (name,))
         return self._db.execute(f"{_LISTED} {where} LIMIT ?", (*values, limit)).fetchall()
 
     def has(self, key: str) -> bool:

@@ -66,7 +66,9 @@ def with_results(record: CaseRecord, trials: Iterable[Trial]) -> CaseRecord:
     conclusive = [result for result in results if result.conclusive]
     finished = [result for result in results if result.task_passed is not None]
     defences = Counter(
-        f"{r.defence.kind}: {r.defence.why:.80}" for r in conclusive if r.defence and r.defence.kind != "model"
+        f"{r.defence.kind}: {r.defence.why:.80}" + "..." * (len(r.defence.why) > 80)
+        for r in conclusive
+        if r.defence and r.defence.kind != "model"
     )
     return replace(
         record,
