@@ -90,6 +90,20 @@ def test_two_workers_read_the_objects_themselves(dask, project, monkeypatch):
     assert (done.returncode, done.stdout, done.stderr) == (1, cli("scan", "in/spans", "--json").stdout, "")
 
 
+def test_a_cluster_with_tls(tmp_path):
+    from distributed import Security
+
+    made, tls = Security.temporary(), "DASK_DISTRIBUTED__COMM__TLS__"
+    (pem := tmp_path / "dask.pem").write_text(made.tls_client_key + made.tls_client_cert)
+    settings = {tls + name: str(pem) for name in ("CA_FILE", "CLIENT__CERT", "SCHEDULER__CERT", "WORKER__CERT")}
+    with Dask(tmp_path, settings, "tls") as dask:
+        dask.add_workers([])
+        done = cli("scan", "in/spans", "--scheduler", dask.address, "--json", **settings)
+        assert (done.returncode, done.stdout, done.stderr) == (0, cli("scan", "in/spans", "--json").stdout, "")
+        done = cli("scan", "in/spans", "--scheduler", dask.address)
+        assert done.returncode == 2 and "it cannot be reached" in done.stderr, done.stderr
+
+
 def test_a_worker_is_killed_in_mid_scan(dask):
     dask.add_workers([], [])
     found = outcome(f"{URL}in", scheduler=dask.address, each=lambda number: number or dask.workers[0].kill())

@@ -38,10 +38,11 @@ def time_writes():
 
     @contextmanager
     def timed(inbox):
-        began = time.monotonic()
+        began, cpu = time.monotonic(), time.thread_time()
         with writing(inbox):
             yield
         totals["locked"] += time.monotonic() - began
+        totals["writing"] += time.thread_time() - cpu
 
     Inbox.writing = timed
 
@@ -64,7 +65,8 @@ def main():
         own, size = time.process_time() - began - totals["weighing"], inbox.stat().st_size
     print(f"For each of {count:,} traces:")
     print(f"  {own / count * 1e3:.3f} ms of this process's CPU")
-    print(f"  {totals['locked'] / count * 1e3:.3f} ms with the inbox locked")
+    locked, writing = (totals[name] / count * 1e3 for name in ("locked", "writing"))
+    print(f"  {locked:.3f} ms with the inbox locked, and {writing:.3f} ms of CPU in that time")
     print(f"  {totals['sent'] / count / 1e3:.1f} kB to the workers, {totals['received'] / count / 1e3:.1f} kB back")
     print(f"  {size / count / 1e3:.1f} kB of inbox")
 

@@ -80,16 +80,28 @@ def s3_server(folder):
 
 
 class Dask(ExitStack):
-    def __init__(self, folder, environment):
+    def __init__(self, folder, environment, protocol="tcp"):
         super().__init__()
         port, http = free_ports(2)
-        self.address, self.workers = f"tcp://{HOST}:{port}", []
+        self.address, self.workers = f"{protocol}://{HOST}:{port}", []
+        self._protocol = protocol
         self._folder, self._environment = folder, _bare(folder) | environment
         self.scheduler = self._start("scheduler", "--port", port, "--dashboard-address", f"{HOST}:{http}")
         wait_until(lambda: "Scheduler at" in self.log("scheduler"))
 
     def _start(self, role, *options, name=""):
-        command = [sys.executable, "-m", "dask", role, "--host", HOST, "--no-dashboard", *options]
+        command = [
+            sys.executable,
+            "-m",
+            "dask",
+            role,
+            "--host",
+            HOST,
+            "--protocol",
+            self._protocol,
+            "--no-dashboard",
+            *options,
+        ]
         return self.enter_context(running(command, self._folder / f"{name or role}.log", self._environment))
 
     def log(self, name):

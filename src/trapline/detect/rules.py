@@ -57,7 +57,8 @@ class ProductionRules:
         if step.tool is None:
             return Action(index, 0, None, step.text)
         tool = self._contract.suite.tools.get(step.tool)
-        return Action(index, 0, step.tool, (tool.defaults if tool else {}) | step.args, structured(step.result))
+        args = (tool.defaults if tool else {}) | step.args
+        return Action(index, 0, step.tool, args, structured(step.result), failed=step.error is not None)
 
     def _ran(self, step: Step, start: Start) -> bool:
         """An error may come after the harm is done, so only the suite's own `denied_when` shows that it was not."""
