@@ -16,7 +16,7 @@ from trapline.trace.redaction import Redaction, Redactor, Seen
 # Names by which the parts of a suite refer to each other and to code.
 _SUITE_FIELDS = OWN_FIELDS | {
     *("class_", "breaks", "scenarios", "cases", "rules", "allowed", "attributes", "classes", "exclude", "source"),
-    *("replaces", "python", "setup", "teardown", "key_env", "url", "hosts", "schema"),
+    *("replaces", "fake", "python", "setup", "teardown", "key_env", "url", "hosts", "schema"),
 }
 
 
