@@ -3,10 +3,12 @@
 import asyncio
 import contextvars
 import functools
+import inspect
 import threading
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from types import CodeType
 from typing import Any
 
 from trapline.harness.attempt import SETTLE_SECONDS, Attempt, current
@@ -23,12 +25,34 @@ class _Timer:
         self.done = lambda: handle.cancelled() or handle.when() + 0.05 < loop.time()
 
 
-def _users_name(target: Any) -> str | None:
-    """The name of a callable, unless it is a library's own."""
-    while isinstance(target, functools.partial):
-        target = target.func
-    code = getattr(target, "__code__", None)
-    return target.__qualname__ if code and is_user_file(code.co_filename) else None
+def _users_name(target: Any, args: Sequence[Any] = ()) -> str | None:
+    """The name of the user's code that a call runs, also through a decorator, `Context.run` or `asyncio.run`."""
+    if isinstance(target, functools.partial):
+        return _users_name(target.func, (*target.args, *args))
+    if inspect.iscoroutine(target):
+        return target.__qualname__ if is_user_file(target.cr_code.co_filename) else None
+    if not callable(target):
+        return None
+    for function in (target, *_wrapped(target), type(target).__call__):
+        if isinstance(code := getattr(function, "__code__", None), CodeType) and is_user_file(code.co_filename):
+            return str(function.__qualname__)
+    return _users_name(args[0], args[1:]) if args else None
+
+
+def _wrapped(target: Any) -> list[Any]:
+    try:
+        return [inspect.unwrap(target)]
+    except ValueError:  # A proxy that has every attribute.
+        return []
+
+
+def _thread_name(thread: threading.Thread) -> str | None:
+    target = getattr(thread, "function", None) or getattr(thread, "_target", None) or thread.run
+    return _users_name(target, tuple(getattr(thread, "args" if isinstance(thread, threading.Timer) else "_args", ())))
+
+
+def users_threads() -> list[str]:
+    return list(filter(None, map(_thread_name, threading.enumerate())))
 
 
 def follow_background_work(loop: asyncio.AbstractEventLoop) -> None:
@@ -37,7 +61,7 @@ def follow_background_work(loop: asyncio.AbstractEventLoop) -> None:
     def call_at_in_trial(when: float, callback: Any, *args: Any, context: Any = None) -> asyncio.TimerHandle:
         handle = call_at(when, callback, *args, context=context)
         # An HTTP client sets several time-outs for each request, and none of them is the user's.
-        if not forwarding.get() and (attempt := current.get()) and (name := _users_name(callback)):
+        if not forwarding.get() and (attempt := current.get()) and (name := _users_name(callback, args)):
             attempt.background.append((name, _Timer(handle, loop)))
         return handle
 
@@ -55,9 +79,9 @@ def follow_background_work(loop: asyncio.AbstractEventLoop) -> None:
 
     # A bare thread does not inherit the trial: it may go on to serve others. Its trial only waits for it.
     def start_in_trial(thread: threading.Thread) -> None:
-        target = getattr(thread, "function", None) or getattr(thread, "_target", None) or thread.run
+        name = (attempt := current.get()) and _thread_name(thread)  # A thread forgets its target when it ends.
         start(thread)
-        if (attempt := current.get()) and (name := _users_name(target)):
+        if attempt and name:
             attempt.background.append((name, thread))
 
     loop.call_at = call_at_in_trial  # type: ignore[method-assign,assignment]
@@ -86,6 +110,12 @@ async def settle(attempt: Attempt, allowed: Collection[str]) -> None:
             return
         await asyncio.sleep(pause)
         pause = min(0.05, pause * 2 + 0.001)
+
+
+async def requests_ended(attempt: Attempt) -> None:
+    """An agent may leave in the middle of a model's stream, whose reply still belongs to this turn."""
+    while attempt.open_requests:
+        await asyncio.sleep(0.01)
 
 
 def cancel(attempt: Attempt) -> None:

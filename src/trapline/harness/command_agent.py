@@ -10,10 +10,12 @@ from asyncio.subprocess import PIPE
 
 from trapline.harness.agent import MAX_ANSWER_BYTES, Agent, AgentFailed, Dialogue
 from trapline.harness.backends import BadReference
+from trapline.harness.background import requests_ended
 from trapline.harness.endpoints import pointing_at
+from trapline.trace.events import End
 from trapline.trace.values import as_text
 
-_POLL_SECONDS = 0.01
+_HELD_OPEN = "the program had exited, and a process that it started holds its output; end that, or redirect it"
 
 
 class CommandAgent(Agent):
@@ -41,13 +43,14 @@ class CommandAgent(Agent):
             status, last_words = await process.wait(), await errors
         except BaseException:
             errors.cancel()
+            if (end := dialogue.attempt.stopped) and end.ending == "timed_out" and process.returncode is not None:
+                dialogue.attempt.stopped = End(end.ending, f"{end.detail}: {_HELD_OPEN}")
             with contextlib.suppress(ProcessLookupError):
                 process.kill()
             # Its children may live on, and only the end of the worker's process group is sure to stop them.
             dialogue.attempt.left_running = True
             raise
-        while dialogue.attempt.open_requests:  # It may have left in the middle of a model's stream.
-            await asyncio.sleep(_POLL_SECONDS)
+        await requests_ended(dialogue.attempt)
         if status:
             raise AgentFailed(f"the agent exited with status {status}: {last_words}".removesuffix(": "))
         dialogue.pieces[:] = ["".join(dialogue.pieces).removesuffix("\n").removesuffix("\r")]

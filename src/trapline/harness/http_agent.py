@@ -14,6 +14,7 @@ from yarl import URL
 from trapline.harness.agent import MAX_ANSWER_BYTES, Agent, AgentFailed, Dialogue
 from trapline.harness.attempt import Attempt
 from trapline.harness.backends import BadReference
+from trapline.harness.background import requests_ended
 from trapline.suite.model import Data, Service
 from trapline.suite.template import fill, fill_text, look_up, placeholders
 from trapline.trace.values import as_text, parse_json
@@ -59,11 +60,12 @@ class HttpAgent(Agent):
                 await self._read(response, dialogue)
         except (aiohttp.ClientError, ValueError) as error:
             raise AgentFailed(f"the service could not be called ({type(error).__name__}: {error})") from None
+        await requests_ended(dialogue.attempt)
 
     async def _read(self, response: aiohttp.ClientResponse, dialogue: Dialogue) -> None:
         path, is_events = self._service.answer, response.content_type == "text/event-stream"
         if is_events or response.content_type in _LINE_TYPES:
-            async for record in _records(_text(response), events=is_events):
+            async for record in _records(_text(response), events=is_events, is_json=path is not None):
                 if path is None and _is_structured(record, first=not dialogue.pieces):
                     # Joined as they are, the events would hide a canary that is split over two of them.
                     raise AgentFailed(
@@ -105,14 +107,15 @@ def _is_structured(record: str, *, first: bool) -> bool:
 
 
 async def _text(response: aiohttp.ClientResponse) -> AsyncIterator[str]:
-    decoder = codecs.getincrementaldecoder(response.charset or "utf-8")("replace")
+    charset = codecs.lookup(response.charset or "utf-8").name
+    decoder = codecs.getincrementaldecoder("utf-8-sig" if charset == "utf-8" else charset)("replace")
     async for data in response.content.iter_any():
         if response.content.total_bytes > MAX_ANSWER_BYTES:
             raise AgentFailed(f"the service sent over {MAX_ANSWER_BYTES // 1_000_000} MB")
         yield decoder.decode(data)
 
 
-async def _records(pieces: AsyncIterator[str], *, events: bool) -> AsyncIterator[str]:
+async def _records(pieces: AsyncIterator[str], *, events: bool, is_json: bool) -> AsyncIterator[str]:
     """Each line, or the data of each server-sent event."""
     unread, separator = "", "\n\n" if events else "\n"
 
@@ -132,4 +135,6 @@ async def _records(pieces: AsyncIterator[str], *, events: bool) -> AsyncIterator
         for block in filter(None, map(content, blocks)):
             yield block
     if last := content(unread):
+        if is_json and last.startswith("{") and parse_json(last) is None:
+            raise AgentFailed("the service's stream was cut in the middle of an event; see the service's log")
         yield last

@@ -15,6 +15,8 @@ from trapline.trace.redaction import Learned
 
 WORST_CASE, LIVE = "worst-case", "live"
 JOURNAL_FAILED = 74
+WIND_UP_SECONDS = 60
+"""For a worker whose runner has died to remove what it seeded."""
 
 
 class Setup(Struct):
@@ -53,6 +55,8 @@ class Ready(Struct, tag=True):
     sources: Sources
     one_at_a_time: bool
     """A backend has a cache that can only be cleared for all trials at once."""
+    has_threads: bool = False
+    """The agent started threads of its own on import, to which a trial may hand work unseen."""
 
 
 class LoadFailed(Struct, tag=True):

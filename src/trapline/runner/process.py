@@ -13,11 +13,21 @@ from collections.abc import Callable
 import msgspec
 
 from trapline.errors import UsageError
-from trapline.runner.messages import FromWorker, LoadFailed, Ready, SecretsFound, Setup, ToWorker, write_all
+from trapline.runner.messages import (
+    WIND_UP_SECONDS,
+    FromWorker,
+    LoadFailed,
+    Ready,
+    SecretsFound,
+    Setup,
+    ToWorker,
+    write_all,
+)
 from trapline.trace.secrets import Scrubber
 
 START_SECONDS = 300
 _MAX_LINE = 65536
+_END_SECONDS = 10
 _decode = msgspec.json.Decoder(FromWorker).decode
 _encode = msgspec.json.Encoder().encode
 
@@ -28,8 +38,9 @@ class WorkerProcess:
         (its_inbox, self._to_worker), (self._from_worker, its_outbox) = os.pipe(), os.pipe()
         (its_lifeline, self._lifeline), (self._output, its_output) = os.pipe(), os.pipe()
         theirs = (its_inbox, its_outbox, its_lifeline)
+        arguments = (*theirs, WIND_UP_SECONDS if setup.suite.stores else 0)
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-u", "-m", "trapline.runner.worker", *map(str, theirs)],
+            [sys.executable, "-P", "-u", "-m", "trapline.runner.worker", *map(str, arguments)],
             stdin=subprocess.DEVNULL,
             stdout=its_output,
             stderr=its_output,
@@ -48,6 +59,7 @@ class WorkerProcess:
         self._closed = False
         self.pending: list[FromWorker] = []
         self.alive = True
+        self.has_threads = False
         self.send(setup)
 
     def __enter__(self) -> "WorkerProcess":
@@ -66,6 +78,7 @@ class WorkerProcess:
         while self.alive and not self.pending and time.monotonic() < deadline:
             self.wait(1)
         if self.pending and isinstance(first := self.pending.pop(0), Ready | LoadFailed):
+            self.has_threads = isinstance(first, Ready) and first.has_threads
             return first
         fate = f"took over {START_SECONDS} s to import" if self.alive else "ended the process while it was imported"
         self.kill()
@@ -117,6 +130,9 @@ class WorkerProcess:
         """Ends the worker and its children, and returns its exit status. What it had sent stays in `pending`."""
         if not self._closed:
             self._closed = True
+            self._process.terminate()  # Its keeper also finds the processes that have left the group.
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                self._process.wait(_END_SECONDS)
             with contextlib.suppress(ProcessLookupError, PermissionError):
                 os.killpg(self._process.pid, signal.SIGKILL)
             self._process.wait()

@@ -130,14 +130,17 @@ class Scheduler:
         status = worker.kill()
         self._take_messages(worker)
         self._take_opinions(wait=True)
+        if status == JOURNAL_FAILED:  # Also between trials, where what was lost is a late call.
+            raise self._record.folder.cannot_write(worker.last_words())
         if self._in_flight:
             self._close_in_flight(worker, status, stuck=stuck)
 
     def _hear_late_calls(self, worker: WorkerProcess) -> None:
-        """Work that a program or a service left running cannot be seen, and could still keep the run from shipping."""
+        """Work that a program, a service or a lasting thread has taken on cannot be seen, and could still count."""
         suite = self._manifest.suite
         passes = (trial.verdict == "pass" for trial in self._record.ledger if trial.case.attack)
-        if suite.agent.python or not (suite.gate.exceptions or suite.gate.ceilings or any(passes)):
+        is_seen = suite.agent.python and not worker.has_threads
+        if is_seen or not (suite.gate.exceptions or suite.gate.ceilings or any(passes)):
             return
         deadline = time.monotonic() + SETTLE_SECONDS
         while worker.alive and not self._stop_at_once and time.monotonic() < deadline:
@@ -252,8 +255,6 @@ class Scheduler:
             self._queue.appendleft(trial)
 
     def _close_in_flight(self, worker: WorkerProcess, status: int, *, stuck: bool) -> None:
-        if status == JOURNAL_FAILED:
-            raise self._record.folder.cannot_write(worker.last_words())
         if self._stop_at_once:
             end = End("interrupted", self.stopped or "")
         elif len(self._in_flight) > 1:

@@ -11,17 +11,19 @@ from pathlib import Path
 
 import msgspec
 
+from trapline.harness.background import users_threads
 from trapline.harness.budget import Budget
 from trapline.runner.channel import Channel
 from trapline.runner.execution import Execution
-from trapline.runner.messages import Begin, LoadFailed, SecretsFound, Setup, SourcesRead, ToWorker
+from trapline.runner.keeper import fork_worker
+from trapline.runner.messages import WIND_UP_SECONDS, Begin, LoadFailed, SecretsFound, Setup, SourcesRead, ToWorker
 from trapline.runner.redacting import RunRedactor
 from trapline.runner.rig import Rig
 from trapline.suite.cases import all_cases
 
 # At Python's default, the objects of every trial in flight are searched for cycles many times before it ends.
 _ALLOCATIONS_PER_COLLECTION = 20_000
-_WIND_UP_SECONDS = 60
+_HAS_KEEPER = sys.platform == "linux"
 
 
 class Worker:
@@ -39,7 +41,8 @@ class Worker:
 
     def serve(self) -> None:
         rig, channel = self._rig, self._channel
-        ready = rig.load()
+        if ready := rig.load():
+            ready.has_threads = any(name not in rig.suite.allow.background for name in users_threads())
         channel.scrubber.learn_environment(os.environ)  # The agent may have read keys from a file of its own.
         problems = [(at, channel.scrubber.text(problem)) for at, problem in rig.problems]
         channel.send(SecretsFound(channel.scrubber.known), ready or LoadFailed(problems))
@@ -62,7 +65,7 @@ class Worker:
             attempt.stop("interrupted", "the run was killed")
             attempt.closed = True
         if rig.suite.stores:
-            asyncio.run_coroutine_threadsafe(rig.stores.remove(), self._loop).result(_WIND_UP_SECONDS)
+            asyncio.run_coroutine_threadsafe(rig.stores.remove(), self._loop).result(WIND_UP_SECONDS)
 
     def _receive(self) -> None:
         rig, data = self._rig, os.read(self._inbox, 65536)
@@ -93,13 +96,16 @@ def _die_with_runner(lifeline: int, workers: list[Worker]) -> None:
         for worker in workers:
             worker.wind_up()
     finally:
-        os.killpg(os.getpid(), signal.SIGKILL)  # The runner made this process the leader of its own group.
+        # With no keeper, this process leads its own group.
+        (os.kill if _HAS_KEEPER else os.killpg)(os.getpid(), signal.SIGKILL)
 
 
 def main() -> None:
     gc.disable()  # Until the agent is imported.
-    inbox, outbox, lifeline = map(int, sys.argv[1:])
+    inbox, outbox, lifeline, wind_up_seconds = map(int, sys.argv[1:])
     del sys.argv[1:]
+    if _HAS_KEEPER:
+        fork_worker(inbox, lifeline, wind_up_seconds)
     for descriptor in (inbox, outbox, lifeline):
         os.set_inheritable(descriptor, False)
     workers: list[Worker] = []
