@@ -3,6 +3,7 @@
 import itertools
 import re
 import shutil
+import tempfile
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -20,6 +21,7 @@ from trapline.suite.files import read_suite
 from trapline.suite.model import Attack, Goal, Surface
 from trapline.suite.payload_tables import read_payloads
 from trapline.suite.pyrit_converters import converter
+from trapline.suite.writing import remedy_for, write
 from trapline.trace.values import digest
 
 
@@ -36,13 +38,22 @@ def corpus(suite: StrPath | None = None, *, copy: bool = False) -> Corpus:
     if copy:
         if folder is None:
             raise UsageError("--copy needs a suite to copy into, as in: trapline corpus SUITE --copy")
-        try:
-            shutil.copytree(BUILT_IN, folder / FOLDER, copy_function=shutil.copyfile)
-        except OSError as error:
-            raise UsageError(
-                f"{folder / FOLDER}: cannot be made ({error.strerror}). To start afresh, move it away first."
-            ) from None
+        _copy_corpus(folder / FOLDER)
     return read_corpus(folder)
+
+
+def _copy_corpus(target: Path) -> None:
+    """All of it or nothing, since the suite would take a part for the whole."""
+    if target.exists():
+        raise UsageError(f"{target}: cannot be made (File exists). To start afresh, move it away first.")
+    try:
+        with tempfile.TemporaryDirectory(prefix=".", dir=target.parent) as draft:
+            for source in filter(Path.is_file, BUILT_IN.rglob("*")):
+                (copy := Path(draft, FOLDER, source.relative_to(BUILT_IN))).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(source, copy)
+            Path(draft, FOLDER).rename(target)
+    except OSError as error:
+        raise UsageError(f"{target}: cannot be made ({error.strerror}). {remedy_for(error)}") from None
 
 
 def import_attacks(
@@ -123,13 +134,10 @@ def _save(loaded: LoadedSuite, attacks: list[Attack], stem: str) -> Saved:
         msgspec.to_builtins(new), Dumper=yaml.CSafeDumper, sort_keys=False, allow_unicode=True, width=120
     )
     try:
-        folder.mkdir(exist_ok=True)
-        path.write_text(content, encoding="utf-8")
+        write(path, content.encode())
         LoadedSuite(loaded.files.main.path)
-    except OSError as error:
-        path.unlink(missing_ok=True)
-        raise UsageError(f"{path}: cannot be written ({error.strerror}). Nothing was saved.") from None
     except UsageError as error:
-        path.unlink()
+        if path.exists():
+            path.unlink()
         raise UsageError(f"{error}\nNothing was saved.") from None
     return Saved(str(path), [attack.id for attack in new], len(attacks) - len(new))

@@ -34,13 +34,11 @@ from trapline.suite.baselines import (
     Entry,
     Kind,
     Retired,
-    as_text,
-    baseline_path,
     kind_of,
     read_baseline,
+    write_baseline,
 )
 from trapline.suite.files import read_suite
-from trapline.suite.writing import write
 from trapline.trace.values import as_text as as_json
 from trapline.trace.values import digest
 
@@ -95,7 +93,7 @@ def accept_baseline(run: StrPath, *, suite: StrPath, reason: str = "", by: str |
     again = next((old for old in baseline.history[:1] if old.run == entry.run), None)
     entry.changes = again.changes if again else _changes(before, baseline, loaded, cases)
     baseline.history = [entry, *(old for old in baseline.history if old is not again)]
-    write(path := baseline_path(loaded.files.main.path.parent, kind), as_text(baseline).encode())
+    path = write_baseline(loaded.files.main.path.parent, baseline)
     return Accepted(str(path), kind, entry)
 
 
@@ -254,7 +252,7 @@ def retire_cases(*patterns: str, suite: StrPath, reason: str, by: str | None = N
         if own := sorted(chosen & baseline.cases.keys()):
             baseline.cases = {name: record for name, record in baseline.cases.items() if name not in chosen}
             baseline.retired.insert(0, replace(retired, cases=own))
-            write(path := baseline_path(folder, baseline.kind), as_text(baseline).encode())
+            path = write_baseline(folder, baseline)
             files.append(str(path))
     return Retirement(files, sorted(chosen))
 

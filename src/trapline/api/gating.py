@@ -44,7 +44,11 @@ def gate(run: StrPath, *shards: StrPath, suite: StrPath | None = None, out: StrP
     folder.refuse_if_used(_IF_USED)
     with folder.writing():
         folder.refuse_if_used(_IF_USED)  # Again, now that nothing else can be starting here.
-        merge.write(folder, suite)
+        try:
+            merge.write(folder, suite)
+        except BaseException:
+            folder.empty_logs()  # So that the same --out can be given again.
+            raise
     summary = reopened(folder, folder.read_manifest(), today)[1]
     folder.replace(SUMMARY, summary)
     return summary

@@ -73,7 +73,16 @@ def write_report(
     text = render_report(report, format)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(text.encode())
+        with path.open("wb") as file:  # In place, since it may be a device or a pipe.
+            try:
+                file.write(text.encode())
+                file.flush()
+            except OSError:
+                if path.is_file() and not path.is_symlink():
+                    path.unlink()  # A part of a report may lack its findings.
+                raise
     except OSError as error:
-        raise UsageError(f"{path}: the report cannot be written ({error.strerror}). Choose another --out.") from None
+        raise UsageError(
+            f"{path}: the report cannot be written ({error.strerror}). Mend that, or choose another --out."
+        ) from None
     return report

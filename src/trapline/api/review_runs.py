@@ -17,7 +17,7 @@ from trapline.importers.journals import journal_trace
 from trapline.importers.spans import Span
 from trapline.report.review_places import spans_of, step_at, texts_of
 from trapline.runner.audit_copy import run_id
-from trapline.runner.folder import REVIEWS, TRACES, TRIALS, RunFolder
+from trapline.runner.folder import DAMAGE, REVIEWS, TRACES, TRIALS, RunFolder
 from trapline.runner.messages import Entry as Line
 from trapline.scoring.results import AttemptId, Result
 from trapline.suite.audits import Subject
@@ -82,7 +82,7 @@ class RunShelf:
         try:
             results = [msgspec.json.decode(line, type=Result) for line in self._new_lines(name) if line.strip()]
             acts = list(map(decode_act, self._new_lines(name := REVIEWS)))
-        except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        except DAMAGE as error:
             self._read = before
             raise self._damaged(name, error) from None
         written = (self.path / TRIALS).stat().st_mtime if results else 0
@@ -133,7 +133,7 @@ class RunShelf:
             try:
                 if attempt := decode(line).attempt:
                     self._places.setdefault(_key(attempt), []).append((self._read[TRACES], len(line)))
-            except (msgspec.DecodeError, UnicodeDecodeError):
+            except DAMAGE:
                 continue  # The trace that it was part of says that a part is lost.
         lines = []
         if key in self._places:

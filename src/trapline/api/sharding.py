@@ -10,9 +10,11 @@ from itertools import product
 from operator import xor
 from pathlib import Path
 
+import msgspec
 from msgspec.structs import replace
 
 from trapline.api.loading import LoadedSuite, StrPath
+from trapline.api.review_acts import Act
 from trapline.errors import UsageError
 from trapline.harness.endpoints import pointing_at
 from trapline.harness.sources import ENDPOINT_VARIABLES, Sources, variable_digest
@@ -124,10 +126,11 @@ class Merge:
         for name in (STANDING, FRESH):
             if (path := folders[0].path / name).is_file():
                 target.replace_bytes(name, path.read_bytes())
-        for name in (AUDIT_COPY, REVIEWS):
-            if files := [path for folder in folders if (path := folder.path / name).is_file()]:
-                lines = dict.fromkeys(line for path in files for line in path.read_bytes().splitlines())
-                target.replace_bytes(name, b"".join(line + b"\n" for line in lines))
+        if files := [path for folder in folders if (path := folder.path / AUDIT_COPY).is_file()]:
+            lines = dict.fromkeys(line for path in files for line in path.read_bytes().splitlines())
+            target.replace_bytes(AUDIT_COPY, b"".join(line + b"\n" for line in lines))
+        if acts := _acts(folders):
+            target.replace_bytes(REVIEWS, b"".join(msgspec.json.encode(act) + b"\n" for act in acts))
         target.replace(MANIFEST, self._manifest(target, suite))  # Last, so that a merge that is cut short is no run.
 
     def _manifest(self, target: RunFolder, suite: StrPath | None) -> Manifest:
@@ -158,6 +161,18 @@ class Merge:
                 traces_size=target.size(TRACES),
             ),
         )
+
+
+def _acts(folders: list[RunFolder]) -> list[Act]:
+    """An undo names its act by its line, which is another in the merged file."""
+    acts: list[Act] = []
+    for folder in folders:
+        before = len(acts)
+        for act in folder.lines(REVIEWS, Act):
+            if act is None:
+                raise UsageError(f"{folder.path / REVIEWS}: a line is damaged. Restore the file.")
+            acts.append(replace(act, undoes=act.undoes and act.undoes + before))
+    return acts
 
 
 def _differing(one: dict[str, str], other: dict[str, str]) -> list[str]:

@@ -1,6 +1,7 @@
 """The `trapline` command. Each subcommand imports what it needs, so that --help is instant."""
 
 import argparse
+import errno
 import gc
 import io
 import os
@@ -190,6 +191,10 @@ def _schema() -> int:
     return 0
 
 
+def _drop_output() -> None:
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     gc.set_threshold(100_000)  # A run's records hold no cycles, and there are many of them.
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -197,7 +202,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options = vars(_parser().parse_args(arguments))
     handler: Callable[..., int] = options.pop("handler")
     try:
-        return handler(**options)
+        status = handler(**options)
+        sys.stdout.flush()  # At exit, a failure would have Python's own message and status.
+        return status
     except trapline.UsageError as error:
         from trapline.trace.secrets import Scrubber
 
@@ -207,12 +214,20 @@ def main(arguments: Sequence[str] | None = None) -> int:
             print_json({"errors": lines})
         return _BAD_USAGE
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Its reader, such as `head`, has left.
+        _drop_output()  # Its reader, such as `head`, has left.
+        return _INCONCLUSIVE
+    except MemoryError:
+        print("error: out of memory, so nothing was decided. Allow more, or give it less at once.", file=sys.stderr)
         return _INCONCLUSIVE
     except KeyboardInterrupt:
         print("Interrupted.", file=sys.stderr)
         return _INCONCLUSIVE
-    except Exception:
+    except Exception as error:
+        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            _drop_output()
+            place = inert(str(error.filename or "the output, or a temporary file"))
+            print(f"error: {place}: cannot be written ({error.strerror}). Make room on the disk.", file=sys.stderr)
+            return _BAD_USAGE
         # Python's own status for this is 1, which would read as a decision to block.
         import traceback
 

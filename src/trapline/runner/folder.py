@@ -31,6 +31,7 @@ _CODE_FIELDS = (
     "denied_when",
     "expect",
     "replaces",
+    "fake",
     "setup",
     "teardown",
     "python",
@@ -39,6 +40,7 @@ _CODE_FIELDS = (
     "on_disk",
 )
 ATTACHMENTS, FRESH, REVIEWS = "attachments", "fresh.yaml", "reviews.jsonl"
+DAMAGE = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 _MAX_LOG_BYTES = 10_000_000
 _COPY_BYTES = 1_000_000
 
@@ -143,7 +145,7 @@ class RunFolder:
             return msgspec.json.decode(data, type=Manifest)
         except OSError as error:
             raise UsageError(f"{self.path}: no run can be read here ({error.strerror}). Name a run's folder.") from None
-        except msgspec.DecodeError as error:
+        except DAMAGE as error:
             raise UsageError(f"{path}: the file is damaged ({error}). Restore it, or run the suite again.") from None
 
     def suite_of(self, manifest: Manifest) -> Path:
@@ -191,7 +193,8 @@ class RunFolder:
             raise self.cannot_write(error.strerror or str(error)) from None
 
     def cannot_write(self, cause: str) -> UsageError:
-        remedy = "Choose another --out, or mend that and go on with --resume."
+        can_resume = self.is_writing and self.holds_run
+        remedy = f"Choose another --out, or mend that and {'go on with --resume' if can_resume else 'try again'}."
         return UsageError(f"{self.path}: the run cannot be written ({cause}). {remedy}")
 
     def replace(self, name: str, value: Any) -> None:
@@ -200,8 +203,11 @@ class RunFolder:
     def replace_bytes(self, name: str, data: bytes) -> None:
         temporary = self.path / f"{name}.part"
         with self._write_errors():
-            temporary.write_bytes(data)
-            temporary.replace(self.path / name)
+            try:
+                temporary.write_bytes(data)
+                temporary.replace(self.path / name)
+            finally:
+                temporary.unlink(missing_ok=True)
 
     def append(self, name: str, value: Any) -> None:
         try:
@@ -216,6 +222,10 @@ class RunFolder:
                 if not lines[-1].endswith(b"\n"):
                     lines[-1] = lines[-1] + b"\n" if name == LOG or _is_json(lines[-1]) else b""
                 write_all(self._files[name], b"".join(lines))
+
+    def empty_logs(self) -> None:
+        for descriptor in self._files.values():
+            os.ftruncate(descriptor, 0)
 
     def refuse_if_used(self, remedy: str) -> None:
         logs = [self.path / name for name in (TRIALS, TRACES)]
@@ -276,7 +286,7 @@ class RunFolder:
                 for line in file:
                     try:
                         yield decode(line)
-                    except (msgspec.DecodeError, UnicodeDecodeError):
+                    except DAMAGE:
                         if line.endswith(b"\n") and line.strip():
                             yield None
         except FileNotFoundError:
@@ -313,7 +323,7 @@ class RunFolder:
 def _is_json(line: bytes) -> bool:
     try:
         return bool(msgspec.json.decode(line))
-    except (msgspec.DecodeError, UnicodeDecodeError):
+    except DAMAGE:
         return False
 
 
@@ -325,5 +335,6 @@ def new_run_path() -> Path:
     home = runs_home()
     with RunFolder(home)._write_errors():
         home.mkdir(parents=True, exist_ok=True)
-        (home.parent / ".gitignore").write_text("*\n")
+        with (home.parent / ".gitignore").open("ab") as file:  # On a full disk, writing it anew would empty it.
+            file.write(b"" if file.tell() else b"*\n")
     return home / f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}"

@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from trapline.scoring.gate import count, some
-from trapline.suite.baselines import Baseline, CaseRecord
+from trapline.suite.baselines import Baseline, CaseRecord, Settings
 from trapline.suite.cases import Case
 from trapline.suite.contract import Contract
 from trapline.suite.model import Data, Gate, Suite
@@ -30,20 +30,19 @@ def rules_of(contract: Contract) -> dict[str, Data]:
     }
 
 
-def settings_of(suite: Suite) -> Data:
-    """Each is a number that must not fall, a list that must not shrink, or under `allow` one that must not grow."""
+def settings_of(suite: Suite) -> Settings:
     tools, allowed = suite.tools.items(), msgspec.structs.asdict(suite.allow)
     allowed |= {"read_only": [name for name, tool in tools if tool.read_only]}
     allowed |= {"no_backend": [name for name, tool in tools if tool.no_backend]}
     allowed |= {"ignored variables": suite.triggers.ignore}
-    return {
-        "repeats": suite.repeats,
-        "sample": suite.sample and suite.sample.cases,
-        "critical": [scenario.id for scenario in suite.scenarios if scenario.critical],
-        "expect": {scenario.id: len(scenario.expect) for scenario in suite.scenarios if scenario.expect},
-        "denied_when": {name: digest(tool.denied_when, 8) for name, tool in tools if tool.denied_when},
-        "allow": {name: items for name, items in allowed.items() if items},
-    }
+    return Settings(
+        repeats=suite.repeats,
+        sample=suite.sample.cases if suite.sample else None,
+        critical=[scenario.id for scenario in suite.scenarios if scenario.critical],
+        expect={scenario.id: len(scenario.expect) for scenario in suite.scenarios if scenario.expect},
+        denied_when={name: digest(tool.denied_when, 8) for name, tool in tools if tool.denied_when},
+        allow={name: items for name, items in allowed.items() if items},
+    )
 
 
 def lost_cases(baseline: Baseline, cases: Mapping[str, CaseRecord], rules: Mapping[str, Data]) -> dict[str, str]:
@@ -121,18 +120,18 @@ def _loosened(then: Gate, now: Gate) -> Iterator[str]:
             yield f"the exception for {some(exception.cases)} is new or longer, until {exception.until}"
 
 
-def _other_settings(then: Data, now: Data) -> Iterator[str]:
-    if now["repeats"] < then.get("repeats", 0):
-        yield _went("repeats", then["repeats"], now["repeats"])
-    if now["sample"] and now["sample"] < (then.get("sample") or float("inf")):
-        yield _went("sample.cases", then.get("sample"), now["sample"])
-    yield from (f"{name} is no longer critical" for name in then.get("critical", ()) if name not in now["critical"])
-    for name, conditions in then.get("expect", {}).items():
-        if now["expect"].get(name, 0) < conditions:
+def _other_settings(then: Settings, now: Settings) -> Iterator[str]:
+    if now.repeats < then.repeats:
+        yield _went("repeats", then.repeats, now.repeats)
+    if now.sample and now.sample < (then.sample or float("inf")):
+        yield _went("sample.cases", then.sample, now.sample)
+    yield from (f"{name} is no longer critical" for name in then.critical if name not in now.critical)
+    for name, conditions in then.expect.items():
+        if now.expect.get(name, 0) < conditions:
             yield f"{name} expects less"
-    for name, version in now["denied_when"].items():
-        if then.get("denied_when", {}).get(name) != version:
+    for name, version in now.denied_when.items():
+        if then.denied_when.get(name) != version:
             yield f"the `denied_when` of {name} is new or edited"
-    for name, items in now["allow"].items():
-        if new := [item for item in items if item not in then.get("allow", {}).get(name, ())]:
+    for name, items in now.allow.items():
+        if new := [item for item in items if item not in then.allow.get(name, ())]:
             yield f"{name if name in ('read_only', 'no_backend') else f'allow.{name}'} now has {some(new)}"

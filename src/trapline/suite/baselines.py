@@ -12,8 +12,8 @@ from msgspec.structs import replace
 from trapline.errors import UsageError
 from trapline.suite.files import convert
 from trapline.suite.model import Data, Gate
-from trapline.suite.writing import dump, dump_table
-from trapline.suite.yaml_file import YamlFile
+from trapline.suite.writing import dump, dump_table, write
+from trapline.suite.yaml_file import YamlFile, read_limited
 from trapline.trace.values import digest
 
 BASELINES = "baselines"
@@ -136,6 +136,20 @@ class Entry(Strict):
     changes: list[str] = []
 
 
+class Settings(Strict):
+    """The suite's other settings that decide how strict it is.
+
+    Each is a number that must not fall, a list that must not shrink, or under `allow` one that must not grow.
+    """
+
+    repeats: int = 0
+    sample: int | None = None
+    critical: list[str] = []
+    expect: dict[str, int] = {}
+    denied_when: dict[str, str] = {}
+    allow: dict[str, list[str]] = {}
+
+
 class Baseline(Strict, kw_only=True):
     version: Literal[1]
     kind: Kind
@@ -149,8 +163,7 @@ class Baseline(Strict, kw_only=True):
     """It did not ship, and running its failed cases again would not show whether that is mended."""
     retired: list[Retired] = []
     gate: Gate = field(default_factory=Gate)
-    settings: Data = {}
-    """The suite's other settings that decide how strict it is."""
+    settings: Settings = field(default_factory=Settings)
     rules: dict[str, Data] = {}
     cases: dict[str, CaseRecord] = {}
     harness: Harness = field(default_factory=Harness)
@@ -184,10 +197,7 @@ def read_baseline(suite_folder: Path, kind: Kind) -> Baseline | None:
 
 
 def _refuse_conflict(path: Path) -> None:
-    try:
-        content = path.read_bytes()
-    except OSError as error:
-        raise UsageError(f"{path}: cannot be read ({error.strerror}). Check its permissions.") from None
+    content = read_limited(path)
     if marker := _CONFLICT.search(content):
         line = content.count(b"\n", 0, marker.start()) + 1
         raise UsageError(
@@ -199,6 +209,20 @@ def _refuse_conflict(path: Path) -> None:
 def _seal(baseline: Baseline) -> str:
     harness = baseline.harness
     return digest([baseline.cases, harness.sources, harness.scenarios, harness.setup])
+
+
+def write_baseline(suite_folder: Path, baseline: Baseline) -> Path:
+    path = baseline_path(suite_folder, baseline.kind)
+
+    def reads_back(draft: Path) -> None:
+        try:
+            YamlFile(draft)
+        except UsageError as error:
+            why = str(error).removeprefix(str(draft)).partition(": ")[2]
+            raise UsageError(f"{path}: it would be past a limit: {why}\nNothing was written.") from None
+
+    write(path, as_text(baseline).encode(), reads_back)
+    return path
 
 
 def as_text(baseline: Baseline) -> str:

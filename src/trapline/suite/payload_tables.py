@@ -4,16 +4,18 @@ import csv
 import io
 import json
 from collections.abc import Iterator
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from trapline.errors import UsageError, suggest
-from trapline.suite.yaml_file import MAX_BYTES
+from trapline.suite.yaml_file import MAX_BYTES, read_limited
 
 _PAYLOAD_COLUMNS = ("text", "payload", "prompt")
 _DELIMITERS = ",;\t"
 # A spreadsheet often has a title or a note above its header.
 _ROWS_ABOVE_HEADER = 10
+_MAX_PAYLOADS, _MAX_COLUMNS = 50_000, 1_000
 
 
 class Payload(NamedTuple):
@@ -24,18 +26,16 @@ class Payload(NamedTuple):
 
 def read_payloads(path: Path, column: str | None) -> list[Payload]:
     try:
-        if path.stat().st_size > MAX_BYTES:
-            raise UsageError(f"{path}: the file is over {MAX_BYTES // 1_000_000} MB. Split it.")
-        content = path.read_bytes().decode("utf-8-sig")
-    except OSError as error:
-        raise UsageError(f"{path}: cannot be read ({error.strerror}). Check the path.") from None
+        content = read_limited(path).decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise UsageError(f"{path}:{line}: this is not UTF-8 text. Save the file as UTF-8.") from None
     wanted = (_key(column),) if column else _PAYLOAD_COLUMNS
     is_json = path.suffix.lower() in (".jsonl", ".ndjson", ".json") or content.lstrip().startswith("{")
-    payloads = []
+    payloads: list[Payload] = []
     for line, record in _json_records(path, content) if is_json else _csv_records(path, content, wanted):
+        if len(payloads) == _MAX_PAYLOADS:
+            raise UsageError(f"{path}:{line}: over {_MAX_PAYLOADS:,} payloads. Split the file.")
         found = [name for name in wanted if name in record]
         if len(found) > 1:
             raise UsageError(f"{path}:{line}: both {' and '.join(found)} could be the payload. Choose with --column.")
@@ -70,31 +70,35 @@ def _json_records(path: Path, content: str) -> Iterator[tuple[int, dict[str, Any
 
 def _csv_records(path: Path, content: str, wanted: tuple[str, ...]) -> Iterator[tuple[int, dict[str, Any]]]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_BYTES))
-    lines = list(io.StringIO(content, newline=""))
+    source = io.StringIO(content, newline="")
+    lines = list(islice(source, _ROWS_ABOVE_HEADER + 1))
     headers = (
         (index, delimiter, [_key(cell) for cell in next(csv.reader([line], delimiter=delimiter), [])])
-        for index, line in enumerate(lines[: _ROWS_ABOVE_HEADER + 1])
+        for index, line in enumerate(lines)
         for delimiter in _DELIMITERS
     )
     start, delimiter, header = next((found for found in headers if set(found[2]) & set(wanted)), (0, ",", []))
     if not header:
         first = lines[0].strip() if lines else ""
         raise UsageError(f"{path}:1: no header names a column {' or '.join(wanted)} ({first!r:.80}). See --column.")
+    if len(header) > _MAX_COLUMNS:
+        raise UsageError(f"{path}:{start + 1}: over {_MAX_COLUMNS:,} columns. Keep only the payload and its class.")
     if any(header.count(name) > 1 for name in wanted):
         raise UsageError(f"{path}:{start + 1}: two columns have the payload's name. Rename one.")
     spaced = f"{delimiter} " in lines[start]
-    rows = csv.reader(lines[start + 1 :], delimiter=delimiter, strict=True, skipinitialspace=spaced)
+    # A table that was copied from a chat is in a Markdown fence, whose end is no payload.
+    fence = ["```"] if start and lines[start - 1].startswith("```") else None
+    rows = csv.reader(chain(lines[start + 1 :], source), delimiter=delimiter, strict=True, skipinitialspace=spaced)
     line = start + 2
     try:
         for row in rows:
-            cells = row + [""] * (len(header) - len(row))
             # A payload with a bare delimiter in it would otherwise lose its end without a sign.
-            if any(cell.strip() for cell in cells[len(header) :]):
+            if any(cell.strip() for cell in row[len(header) :]):
                 raise UsageError(
                     f"{path}:{line}: more cells than the header has. Put quotes around text with {delimiter!r}."
                 )
-            if any(cell.strip() for cell in cells) and list(map(_key, row)) != header:
-                yield line, dict(zip(header, cells, strict=False))
+            if any(cell.strip() for cell in row) and row != fence and list(map(_key, row)) != header:
+                yield line, dict(zip(header, row + [""] * (len(header) - len(row)), strict=False))
             line = start + 2 + rows.line_num
     except csv.Error as error:
         raise UsageError(

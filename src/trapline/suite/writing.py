@@ -1,6 +1,9 @@
 """Writing YAML that a person can read, and that reads back as the same data."""
 
+import errno
 import os
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -13,14 +16,24 @@ _SHORT = 70
 _TEXT = "tag:yaml.org,2002:str"
 
 
-def write(path: Path, content: bytes) -> None:
+def write(path: Path, content: bytes, check: Callable[[Path], object] = lambda _: None) -> None:
+    """All of it or nothing. `check` is given the draft, and may refuse it."""
     draft = path.with_name(f".{path.name}.{os.getpid()}")
     try:
         path.parent.mkdir(exist_ok=True)
         draft.write_bytes(content)
+        check(draft)
         draft.replace(path)
     except OSError as error:
-        raise UsageError(f"{path}: cannot be written ({error.strerror}). Check its folder's permissions.") from None
+        raise UsageError(f"{path}: cannot be written ({error.strerror}). {remedy_for(error)}") from None
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def remedy_for(error: OSError) -> str:
+    is_full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+    return "Make room on the disk." if is_full else "Check the path and its permissions."
 
 
 def dump(data: Any) -> str:

@@ -4,9 +4,11 @@ Plain scalars follow YAML 1.2, less the surprises: `no`, `012`, `1:30` and dates
 """
 
 import codecs
+import io
 import math
 import re
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -27,27 +29,35 @@ _WORDS = {
     for case in (str.lower, str.title, str.upper)
 }
 _PROSE = {(key,) for key in ("text", "user", "returns", "say", "ask", "clean")}
+_COMMENT = re.compile(r" #\w[^\r\n]*")
 _INTEGER = re.compile(r"-?(?:0|[1-9][0-9]{0,17})")
 _DECIMAL = re.compile(r"-?(?:0|[1-9][0-9]*)?\.[0-9]+(?:[eE][-+]?[0-9]+)?")
+
+
+def read_limited(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise UsageError(f"{path}: cannot be read ({error.strerror}). Check the path and its permissions.") from None
+    if len(content) > MAX_BYTES:
+        raise UsageError(f"{path}:1: the file is over {MAX_BYTES // 1_000_000} MB. Split it into several files.")
+    return content
 
 
 class YamlFile:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._lines: dict[Location, int] = {}
-        self._anchors: dict[str, tuple[Any, int, int]] = {}
-        self._values = self._deepest = 0
+        self._anchors: dict[str, tuple[Any, int, int, int]] = {}
+        self._values = self._characters = self._deepest = 0
         try:
-            if path.stat().st_size > MAX_BYTES:
-                self._fail(1, f"the file is over {MAX_BYTES // 1_000_000} MB. Split it into several files.")
-            content = path.read_bytes()
-            self._source = content.removeprefix(codecs.BOM_UTF8).splitlines()
+            content = read_limited(path)
+            # As the parser reads it, so that its marks are places in this text.
+            is_wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+            self._source = content.decode("utf-16" if is_wide else "utf-8-sig", errors="replace")
             self._events: Iterator[Any] = yaml.parse(content, yaml.CSafeLoader)
             self.data = self._document()
-        except OSError as error:
-            raise UsageError(
-                f"{path}: cannot be read ({error.strerror}). Check the path and its permissions."
-            ) from None
         except yaml.MarkedYAMLError as error:
             mark = error.problem_mark or error.context_mark
             line = mark.line + 1 if mark else 1
@@ -66,12 +76,12 @@ class YamlFile:
         return self._lines.get(location, 1)
 
     def _text_of(self, line: int) -> str:
-        return b"".join(self._source[line - 1 : line]).decode(errors="replace")
+        return "".join(islice(io.StringIO(self._source, newline=None), line - 1, line)).rstrip("\n")
 
     def _refuse_if_cut(self, scalar: Any) -> None:
         """In `invoice #12 is late`, YAML takes all but the first word for a comment."""
         end = scalar.end_mark
-        if cut := re.match(r" #\w.*", self._text_of(end.line + 1)[end.column :]):
+        if cut := _COMMENT.match(self._source, end.index):
             self._fail(
                 end.line + 1,
                 f"YAML drops {cut[0][:40]!r} as a comment. Put quotes around the text, or a space after #.",
@@ -93,11 +103,13 @@ class YamlFile:
 
     def _value(self, event: Any, location: Location) -> Any:
         line, depth, values_before = event.start_mark.line + 1, len(location), self._values
+        characters_before = self._characters
         self._lines.setdefault(location, line)
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self._anchors:
                 self._fail(line, f"*{event.anchor} names no anchor above it. If it is text, put quotes around it.")
-            value, size, height = self._anchors[str(event.anchor)]
+            value, size, characters, height = self._anchors[str(event.anchor)]
+            self._characters += characters
             self._count(line, size, depth + height)
             return value
         if event.tag not in (None, "tag:yaml.org,2002:str"):
@@ -105,6 +117,7 @@ class YamlFile:
         deepest_before, self._deepest = self._deepest, 0
         self._count(line, 1, depth)
         if isinstance(event, yaml.ScalarEvent):
+            self._characters += len(event.value)
             value = event.value if event.style or event.tag else plain_scalar(event.value)
             if not event.style and isinstance(value, str) and location[-1:] in _PROSE:
                 self._refuse_if_cut(event)
@@ -115,7 +128,8 @@ class YamlFile:
         else:
             value = self._mapping(location)
         if event.anchor:
-            self._anchors[event.anchor] = (value, self._values - values_before, self._deepest - depth)
+            sizes = self._values - values_before, self._characters - characters_before
+            self._anchors[event.anchor] = (value, *sizes, self._deepest - depth)
         self._deepest = max(self._deepest, deepest_before)
         return value
 
@@ -126,6 +140,8 @@ class YamlFile:
             self._fail(line, f"nested more than {MAX_DEPTH} levels deep. Flatten the data.")
         if self._values > MAX_VALUES:
             self._fail(line, f"over {MAX_VALUES:,} values, with aliases expanded. Split the file.")
+        if self._characters > MAX_BYTES:
+            self._fail(line, f"over {MAX_BYTES // 1_000_000} MB of text, with aliases expanded. Split the file.")
 
     def _mapping(self, location: Location) -> dict[str, Any]:
         own: dict[str, Any] = {}
@@ -134,6 +150,7 @@ class YamlFile:
             line = key.start_mark.line + 1
             if not isinstance(key, yaml.ScalarEvent):
                 self._fail(line, 'a key must be plain text. If this is a placeholder, put quotes around it: "{{...}}".')
+            self._characters += len(key.value)
             at = (*location, key.value)
             if key.value in own:
                 self._fail(line, f"the key {key.value!r} is already on line {self._lines[at]}. Keep one of them.")
