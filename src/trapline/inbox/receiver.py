@@ -19,6 +19,7 @@ _PROTOBUF, _JSON = "application/x-protobuf", "application/json"
 _PATHS = ("/v1/traces", "/v1/logs")
 _MIN_TOKEN = 16
 _BODIES_AT_ONCE = 8
+_MAX_MEMBERS = 256  # Each one copies the rest of the body.
 _SECONDS_FOR_A_BODY = 30
 _SECONDS_BETWEEN_CHORES = 0.25
 
@@ -107,8 +108,10 @@ class Receiver:
 
     def _check(self, request: web.BaseRequest) -> None:
         if self._token:
-            given = request.headers.get("Authorization", "").encode(errors="replace")
-            if not hmac.compare_digest(given, f"Bearer {self._token}".encode()):
+            scheme, _, given = request.headers.get("Authorization", "").partition(" ")
+            if scheme.lower() != "bearer" or not hmac.compare_digest(
+                given.encode(errors="replace"), self._token.encode()
+            ):
                 raise _Refusal(401, f"send the header `Authorization: Bearer` with the value of {TOKEN_VARIABLE}")
         elif "Origin" in request.headers or not _is_loopback(request.url.host):
             # A web page can reach loopback too, under a name of its own.
@@ -117,7 +120,7 @@ class Receiver:
             raise _Refusal(404, f"POST to {' or '.join(_PATHS)}")
         if request.content_type not in (_PROTOBUF, _JSON):
             raise _Refusal(415, f"the Content-Type must be {_PROTOBUF} or {_JSON}")
-        if request.headers.get("Content-Encoding", "identity") not in ("identity", "gzip", "deflate"):
+        if _encoding(request) not in ("identity", "gzip", "deflate"):
             raise _Refusal(415, "compress with gzip or deflate, or not at all")
 
     async def _body(self, request: web.BaseRequest) -> bytes:
@@ -134,19 +137,33 @@ class Receiver:
                     if len(body) > self._max_bytes:
                         raise too_large
         except (OSError, web.RequestPayloadError):
-            raise _Refusal(408, "the request's body did not arrive whole") from None
-        if request.headers.get("Content-Encoding", "identity") == "identity":
+            # OTLP forbids an exporter to try again after 408.
+            raise _Refusal(503, "the request's body did not arrive whole") from None
+        if _encoding(request) == "identity":
             return bytes(body)
-        unpacker = zlib.decompressobj(zlib.MAX_WBITS | 32)
-        try:
-            unpacked = unpacker.decompress(body, self._max_bytes + 1)
-        except zlib.error:
-            unpacked = b""
+        unpacked = _unpacked(bytes(body), self._max_bytes + 1)
         if len(unpacked) > self._max_bytes:
             raise too_large
-        if not unpacker.eof or unpacker.unused_data:
-            raise _Refusal(400, "the body is not packed as its Content-Encoding says")
         return unpacked
+
+
+def _encoding(request: web.BaseRequest) -> str:
+    return request.headers.get("Content-Encoding", "").lower() or "identity"
+
+
+def _unpacked(packed: bytes, limit: int) -> bytes:
+    """The first `limit` bytes. A gzip body may be several members in a row."""
+    unpacked = bytearray()
+    with suppress(zlib.error):
+        for _ in range(_MAX_MEMBERS):
+            unpacker = zlib.decompressobj(zlib.MAX_WBITS | 32)
+            unpacked += unpacker.decompress(packed, limit - len(unpacked))
+            packed = unpacker.unused_data
+            if len(unpacked) == limit or (unpacker.eof and not packed):
+                return bytes(unpacked)
+            if not unpacker.eof:
+                break
+    raise _Refusal(400, "the body is not packed as its Content-Encoding says")
 
 
 def _success(rejected: list[str], is_protobuf: bool, *, is_logs: bool) -> web.Response:

@@ -38,7 +38,7 @@ def _trace_of(item: Any) -> str:
 
 
 def _log(log: dict[str, Any]) -> list[Span]:
-    time = int(log.get("timeUnixNano") or 0) or int(log.get("observedTimeUnixNano") or 0)
+    time = _integer(log.get("timeUnixNano")) or _integer(log.get("observedTimeUnixNano"))
     ids = _id(log, "traceId"), _id(log, "spanId")
     return log_part(*ids, first_text(log, "eventName"), time, _attributes(log), _value(log.get("body")))
 
@@ -47,13 +47,15 @@ def _span(item: dict[str, Any], resource: Attributes) -> list[Span]:
     span = Span(
         _id(item, "traceId"), _id(item, "spanId"), parent=_id(item, "parentSpanId"), name=first_text(item, "name")
     )
+    if not span.parent.strip("0"):  # Some senders write a root's missing parent as the invalid id.
+        span.parent = ""
     if not (span.trace and span.id):
         raise ValueError("a span has no traceId or no spanId")
-    span.start, span.end = (int(item.get(name) or 0) / 1e9 for name in ("startTimeUnixNano", "endTimeUnixNano"))
+    span.start, span.end = (_integer(item.get(name)) / 1e9 for name in ("startTimeUnixNano", "endTimeUnixNano"))
     if (status := item.get("status") or {}).get("code") in _ERROR:
         span.error = first_text(status, "message")
     events = (
-        (first_text(event, "name"), int(event.get("timeUnixNano") or 0), _attributes(event))
+        (first_text(event, "name"), _integer(event.get("timeUnixNano")), _attributes(event))
         for event in item.get("events") or ()
     )
     dropped = int(item.get("droppedAttributesCount") or 0) + int(item.get("droppedEventsCount") or 0)
@@ -71,13 +73,32 @@ def _attributes(holder: dict[str, Any], name: str = "attributes") -> Attributes:
 
 
 def _value(value: dict[str, Any] | None) -> Any:
+    """Unknown fields are to be passed over, and null stands for a field that is not set."""
     for kind, inner in (value or {}).items():
-        if kind == "kvlistValue":
-            return _attributes(inner, "values")
-        if kind == "arrayValue":
-            return [_value(item) for item in inner.get("values") or ()]
-        return int(inner) if kind == "intValue" else inner
+        if inner is None:
+            continue
+        match kind:
+            case "stringValue" | "boolValue":
+                return inner
+            case "intValue":
+                return _integer(inner)
+            case "doubleValue":
+                return float(inner) if isinstance(inner, str) else inner
+            case "kvlistValue":
+                return _attributes(inner, "values")
+            case "arrayValue":
+                return [_value(item) for item in inner.get("values") or ()]
+            case "bytesValue":
+                return base64.urlsafe_b64decode(inner + "==").decode(errors="replace")
     return None
+
+
+def _integer(number: Any) -> int:
+    """It may be a string, and have an exponent."""
+    try:
+        return int(number or 0)
+    except ValueError:
+        return int(float(number))
 
 
 def _camel_case(value: Any) -> Any:

@@ -40,7 +40,8 @@ def _spans(groups: Iterable[Any]) -> Iterator[Span]:
 def _span(item: Any, resource: Attributes) -> list[Span]:
     if not (item.trace_id and item.span_id):
         raise ValueError("a span has no traceId or no spanId")
-    span = Span(item.trace_id.hex(), item.span_id.hex(), parent=item.parent_span_id.hex(), name=item.name)
+    parent = item.parent_span_id.hex() if any(item.parent_span_id) else ""
+    span = Span(item.trace_id.hex(), item.span_id.hex(), parent=parent, name=item.name)
     span.start, span.end = item.start_time_unix_nano / 1e9, item.end_time_unix_nano / 1e9
     span.error = item.status.message if item.status.code == Status.STATUS_CODE_ERROR else None
     events = ((event.name, event.time_unix_nano, _attributes(event.attributes)) for event in item.events)
