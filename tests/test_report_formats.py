@@ -137,6 +137,32 @@ def test_suites_of_one_name_do_not_close_each_others_alerts(blocked, validator):
     assert runs[0]["automationDetails"] != runs[1]["automationDetails"]
 
 
+def test_sarif_gives_up_warnings_before_errors(blocked, validator, monkeypatch):
+    monkeypatch.setattr("trapline.report.release.sarif.MAX_RESULTS", 3)
+    report = build_report(blocked.out)
+    (failure,) = report.failures
+    excused = replace(failure, excused={violation.rule: "an exception" for violation in failure.violations})
+    results = sarif_run(validator, replace(report, failures=[excused, failure]))["results"]
+    assert [result["level"] for result in results] == ["error"] * 3
+
+
+def test_sarif_descriptions_fit_once_they_are_escaped(blocked, validator):
+    report = build_report(blocked.out)
+    run = sarif_run(validator, replace(report, rules=[replace(rule, asset="://" * 400) for rule in report.rules]))
+    assert max(len(rule["fullDescription"]["text"]) for rule in run["tool"]["driver"]["rules"]) <= 1024
+
+
+@pytest.mark.slow
+def test_junit_of_many_failures_fits_in_gitlab(blocked):
+    report = build_report(blocked.out)
+    failure = replace(report.failures[0], trajectory=[Moment("call", "<語>" * 80)] * 8)
+    failures = [replace(failure, case=replace(failure.case, id=f"case-{number}")) for number in range(5000)]
+    text = render_report(replace(report, cases=[each.case for each in failures], failures=failures), "junit")
+    found = fromstring(text).findall("testsuite[2]/testcase/failure")
+    assert len(text.encode()) < 30_000_000 and len(found) == 5000
+    assert "<語>" in found[0].text and "rerun: " in found[-1].text
+
+
 def test_long_class_names_stay_apart_on_the_first_page(blocked):
     report = build_report(blocked.out)
     by_class = {f"social_engineering_of_the_support_desk_by_{way}": report.overall for way in ("phone", "mail")}

@@ -4,10 +4,14 @@ from collections import defaultdict
 from datetime import UTC
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from msgspec.structs import replace
+
 from trapline.report.release import words
 from trapline.report.release.model import CaseOutcome, Failure, Report
 
 _TOTALS = {"failures": "failure", "errors": "error", "skipped": "skipped"}
+# GitLab reads no file of 30 MB, so later failures go without their steps.
+_MAX_TRAJECTORIES = 500
 
 
 def junit(report: Report) -> str:
@@ -24,7 +28,10 @@ def junit(report: Report) -> str:
     SubElement(test, "system-out").text = _lines(
         [*verdict, words.model_note(report), words.trials_text(report), report.basis, *report.notes, *checks]
     )
-    failures = {failure.case.id: failure for failure in report.failures}
+    failures = {
+        failure.case.id: failure if index < _MAX_TRAJECTORIES else replace(failure, trajectory=[])
+        for index, failure in enumerate(report.failures)
+    }
     scenarios = defaultdict(list)
     for case in report.cases:
         scenarios[case.scenario].append(case)

@@ -25,7 +25,8 @@ _OWN_RULES = {
 
 
 def sarif(report: Report) -> str:
-    results = list(_results(report))
+    # Errors first, so that those which are left out are warnings.
+    results = sorted(_results(report), key=lambda result: result["level"] != "error")
     rules = {rule.id: _boundary(rule) for rule in report.rules}
     rules |= {name: _rule(name, title, remedy, {"tags": ["trapline"]}) for name, (title, remedy) in _OWN_RULES.items()}
     for name in (result["ruleId"] for result in results if result["ruleId"] not in rules):
@@ -70,7 +71,7 @@ def _rule(name: str, title: str, remedy: str, properties: Json) -> Json:
     return {
         "id": name,
         "shortDescription": _message(title, 200),
-        "fullDescription": _message(f"{title}. {remedy}", 500),
+        "fullDescription": _message(f"{title}. {remedy}", 430),  # Escapes must leave it under GitHub's 1,024.
         "help": _message(remedy),
         "defaultConfiguration": {"level": "error"},
         "properties": {"precision": "very-high", **properties},
