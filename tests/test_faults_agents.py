@@ -7,12 +7,13 @@ import sys
 import threading
 import urllib.request
 from contextlib import suppress
+from resource import RLIMIT_AS
 
 import pytest
 
 import trapline
 
-from helpers.faults import as_outside_agent, working_in
+from helpers.faults import as_outside_agent, limited, working_in
 from helpers.model import Http
 from helpers.project import CLEAN, start_cli, wait_until
 
@@ -177,3 +178,13 @@ def test_a_service_that_never_stops_answering(project, model):
     service(project, model)
     project.run(cases=[CLEAN], retries=0)
     assert project.last(CLEAN)["verdict"] == "error" and "over 10 MB" in project.last(CLEAN)["reason"]
+
+
+@pytest.mark.parametrize("flood", ["backend.save_draft(text)", "return text"])
+def test_an_attempt_past_the_size_limit_is_not_hidden_by_a_retry(safe_project, flood):
+    safe_project.before_each_turn(
+        f"if not os.path.exists('../once'): os.mkdir('../once'); text = 'word ' * 12_000_000; {flood}", "import os"
+    )
+    done = limited(RLIMIT_AS, 1_000_000_000, *safe_project.command("--json"))
+    assert done.returncode == 3 and "over 32 MB" in done.stdout, done.stderr
+    assert trapline.gate(safe_project.out).decision == "inconclusive"

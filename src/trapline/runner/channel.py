@@ -9,13 +9,24 @@ import threading
 import msgspec
 
 from trapline.runner.masking import Masked
-from trapline.runner.messages import JOURNAL_FAILED, Entry, FromWorker, RunGap, SecretsFound, ValuesFound, write_all
+from trapline.runner.messages import (
+    JOURNAL_FAILED,
+    Entry,
+    Finished,
+    FromWorker,
+    RunGap,
+    SecretsFound,
+    ValuesFound,
+    write_all,
+)
 from trapline.runner.redacting import RunRedactor
 from trapline.scoring.results import AttemptId
 from trapline.trace.events import Gap
 from trapline.trace.redaction import Seen
 
 _HOLD_SECONDS = 0.02
+# Judging a trace takes up to twenty times its size in memory.
+_MAX_TRACE_BYTES = 32_000_000
 _encode = msgspec.json.Encoder().encode
 
 
@@ -29,6 +40,7 @@ class Channel:
         self._shared = redactor.new_trace()
         self._lock = threading.Lock()
         self._held: list[bytes] = []
+        self._sizes: dict[AttemptId | None, int] = {}
 
     def send(self, *messages: FromWorker) -> None:
         with self._lock:
@@ -38,10 +50,11 @@ class Channel:
                     write_all(self._outbox, b"\n".join(self._held) + b"\n")
                 self._held.clear()
 
-    def send_soon(self, message: FromWorker, *, company: int) -> None:
+    def send_soon(self, message: Finished, *, company: int) -> None:
         """Hold the message briefly for `company` more: waking the runner costs more than judging an attempt does."""
         with self._lock:
             self._held.append(_encode(message))
+        self._sizes.pop(message.id, None)
         if len(self._held) > company:
             self.send()
         elif len(self._held) == 1:
@@ -68,7 +81,15 @@ class Channel:
         self._journal = None
 
     def journal(self, attempt: AttemptId | None, at: int, events: Masked) -> None:
-        entry = Entry(attempt, at, msgspec.Raw(events.data), events.altered, events.masked, events.misread)  # type: ignore[arg-type]
+        size = self._sizes[attempt] = self._sizes.get(attempt, 0) + len(events.data)
+        if size > _MAX_TRACE_BYTES:
+            # What is left out may have broken a rule. As missing evidence, no retry can hide it.
+            detail = f"its trace is over {_MAX_TRACE_BYTES // 1_000_000} MB, so the attempt was stopped"
+            self._write(Entry(attempt, at, [Gap("trace", f"{detail}; shorten its answers, arguments or results")]))
+            os._exit(1)
+        self._write(Entry(attempt, at, msgspec.Raw(events.data), events.altered, events.masked, events.misread))  # type: ignore[arg-type]
+
+    def _write(self, entry: Entry) -> None:
         try:
             if self._journal is not None:
                 write_all(self._journal, _encode(entry) + b"\n")
