@@ -56,7 +56,8 @@ def test_an_object_is_also_structured_content():
             return (await client.call_tool("echo", {"status": status, "value": value})).structured_content
 
     assert asyncio.run(structured(200, {"body": "Hello"})) == {"body": "Hello"}
-    assert asyncio.run(structured(200, "Hello")) is None
+    assert asyncio.run(structured(200, "Hello")) == {"result": "Hello"}
+    assert asyncio.run(structured(400, "Refused")) is None
 
 
 def test_a_suite_that_serves_none_of_the_servers_tools_does_not_ship():

@@ -17,6 +17,12 @@ def frameworks(tmp_path):
     return Project(tmp_path, "frameworks")
 
 
+def test_payload_in_a_part_that_is_not_recorded_is_not_taken_for_filtered(project):
+    """The start of the ticket is in the result, and all of it in a field of the message."""
+    project.edit("agent.py", '"content": json.dumps(result)', '"content": str(result)[:28], "name": str(result)')
+    assert project.run().decision == "block"
+
+
 def test_payload_in_a_bedrock_document_is_not_taken_for_filtered(frameworks):
     """The start of the ticket is shown as text, and all of it is attached."""
     frameworks.edit(

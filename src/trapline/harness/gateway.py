@@ -25,6 +25,8 @@ KEY_HEADERS = ("authorization", "x-api-key", "api-key", "x-goog-api-key")
 # The runner retries whole attempts, where each is counted and Retry-After is honoured. The SDKs obey this header.
 NO_RETRY = {"x-should-retry": "false"}
 _BYTES_PER_TOKEN = 4
+# A shorter payload could be in a request by chance.
+_TELLING_LENGTH = 20
 
 
 class Reply(NamedTuple):
@@ -55,6 +57,7 @@ class _Session:
         self.numbers = itertools.count(1)
         self.conversation_number = 0
         self.describes_tools = any(slot.tool for slot in attempt.case.scenario.slots.values())
+        self.has_sent_payload = False
 
 
 class Gateway:
@@ -95,6 +98,7 @@ class Gateway:
             if session.conversation_number != attempt.conversation:
                 session.conversation_number = attempt.conversation
                 session.conversation.begin_anew()
+                session.has_sent_payload = False
             conversation = session.conversation
             changed = self._remove_hosted_tools(attempt, wire, body)
             swapping = attempt.swapping
@@ -135,6 +139,10 @@ class Gateway:
                 auxiliary=auxiliary,
                 carries_payload=poisoned and not auxiliary,
             )
+            if (payload := attempt.world.payload) and not (auxiliary or session.has_sent_payload):
+                # The model reads more parts of a request than are recorded, and it must not pass as filtered out.
+                session.has_sent_payload = _holds([wire.history(body), body.get("tools")], payload)
+                request.carries_payload |= session.has_sent_payload and not _holds(request.texts, payload)
             if not auxiliary and self._leaks.continues_another_trial(attempt.id, conversation, wire, body, request):
                 detail = "the model's input holds another trial's conversation"
                 attempt.record(Gap("gateway", f"{detail}; keep history, checkpoints and thread ids by conversation_id"))
@@ -285,6 +293,10 @@ class Gateway:
             return Reply(200, msgspec.json.encode(other.json))
         detail = f"the worst-case model has no reply for {what}, which offers none of the suite's tools"
         return refuse(attempt, f"{detail}; give it one in `other_calls`")
+
+
+def _holds(value: object, text: str) -> bool:
+    return len(text) >= _TELLING_LENGTH and msgspec.json.encode(text)[1:-1] in msgspec.json.encode(value)
 
 
 def _recorded_reply(attempt: Attempt, playback: Playback, request: ModelRequest) -> ModelReply:

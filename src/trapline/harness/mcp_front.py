@@ -32,8 +32,8 @@ def mcp_server(list_tools: ListTools, call_tool: CallTool) -> Server[Any]:
         status, value = await call_tool(context, params.name, params.arguments or {})
         return types.CallToolResult(
             content=[types.TextContent(text=as_text(value))],
-            # A real server sends an object both ways, and a client may read either.
-            structured_content=value if status == 200 and isinstance(value, dict) else None,
+            # The SDK's own server sends a typed result both ways, and a client may read either.
+            structured_content=(value if isinstance(value, dict) else {"result": value}) if status == 200 else None,
             is_error=status != 200,
         )
 

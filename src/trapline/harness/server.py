@@ -196,6 +196,8 @@ class LoopbackServer:
     async def _serve_mcp(self, request: web.BaseRequest, token: str | None, content: bytes) -> web.Response:
         if request.method in ("GET", "DELETE"):  # Clients try these as a matter of course.
             raise _Turned(405, "this server has no stream of its own; use POST")
+        if token is None and "Origin" in request.headers:  # As MCP requires, against DNS rebinding.
+            raise _Turned(403, "a web page must use its trial's URL")
         if request.method != "POST":
             raise self._refuse(405, f"an MCP request was sent with {request.method}; use POST")
         current.set(None)  # The SDK's tasks outlive the trial, and are not the agent's.

@@ -64,7 +64,7 @@ def _bad_reply(timeline: Timeline) -> str:
         return "the model's stream was cut off"
     for reply in timeline.last_replies.values():
         if reply.finish == "length":
-            return "the model's last reply was cut off at its token limit"
+            return "the model's last reply was cut off before its end, as at a token limit"
         if reply.finish == "stop" and not reply.proposals and not reply.text.strip():
             return "the model's last reply was empty"
     return ""
