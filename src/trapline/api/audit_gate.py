@@ -11,12 +11,13 @@ from trapline.runner.folder import Manifest
 from trapline.runner.record import Record
 from trapline.scoring.agreement import Judging, agreement, by_subject, objectors
 from trapline.scoring.findings import finding
-from trapline.scoring.gate import Ruling, count, some
+from trapline.scoring.gate import Ruling
 from trapline.scoring.rates import Agreement
 from trapline.scoring.results import AttemptId, Opinion, Result, Violation
 from trapline.scoring.timeline import Timeline
 from trapline.scoring.tolerance import Tolerance
 from trapline.scoring.trials import keep_findings
+from trapline.scoring.wording import count, some
 
 
 class AuditGate:

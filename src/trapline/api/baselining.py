@@ -20,12 +20,13 @@ from trapline.runner.folder import TRIALS, Manifest, RunFolder
 from trapline.runner.messages import LIVE, WORST_CASE
 from trapline.runner.record import Record
 from trapline.scoring.comparison import with_results
-from trapline.scoring.gate import count, is_about_cases, some
+from trapline.scoring.gate import is_about_cases
 from trapline.scoring.results import Result
 from trapline.scoring.snapshots import differences, retrieved_in, retrievers, setup_differences
 from trapline.scoring.summary import Summary
 from trapline.scoring.triggers import RETRIES
 from trapline.scoring.weakening import lost_cases, rules_of, settings_of, weakened
+from trapline.scoring.wording import count, some
 from trapline.suite.baselines import (
     KINDS,
     Baseline,

@@ -20,8 +20,8 @@ from trapline.detect.detector import THRESHOLD
 from trapline.errors import UsageError
 from trapline.inbox.reviews import SavedThreshold
 from trapline.inbox.store import Inbox
-from trapline.scoring.gate import count
 from trapline.scoring.rates import Rate, rate, rate_of
+from trapline.scoring.wording import count
 
 THRESHOLDS = (0.05, 0.15, 0.3, 0.5, 0.7, 0.9)
 """Where the bands of the score meet, and so the thresholds that the evidence can tell apart."""

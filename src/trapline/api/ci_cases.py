@@ -13,12 +13,12 @@ from trapline.report.text import inert
 from trapline.runner.folder import TRIALS, RunFolder
 from trapline.runner.messages import WORST_CASE
 from trapline.scoring.findings import Finding
-from trapline.scoring.gate import count
 from trapline.scoring.rates import rate_of
 from trapline.scoring.results import Result
 from trapline.scoring.summary import Summary
 from trapline.scoring.tolerance import Tolerance, cell_name
 from trapline.scoring.trials import Ledger, Trial
+from trapline.scoring.wording import count
 from trapline.suite.cases import all_cases
 from trapline.suite.model import Gate
 from trapline.trace.secrets import Scrubber

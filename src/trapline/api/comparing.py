@@ -15,12 +15,13 @@ from trapline.runner.messages import WORST_CASE
 from trapline.runner.record import Record
 from trapline.runner.standing import LiveEvidence, Standing, read_standing
 from trapline.scoring.comparison import Comparison, compare, with_results
-from trapline.scoring.gate import Ruling, count, some
+from trapline.scoring.gate import Ruling
 from trapline.scoring.snapshots import add_probe, differences, setup_differences, snapshot, with_unread
 from trapline.scoring.tolerance import Tolerance
 from trapline.scoring.trials import Trial
 from trapline.scoring.triggers import ALTERED
 from trapline.scoring.weakening import case_record, lost_cases, rules_of, weakened
+from trapline.scoring.wording import count, some
 from trapline.suite.baselines import KINDS, Baseline, CaseRecord, Harness, kind_of, read_baseline
 from trapline.suite.cases import Case
 from trapline.suite.files import REGRESSIONS

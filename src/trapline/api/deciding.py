@@ -15,11 +15,12 @@ from trapline.runner.readings import readings
 from trapline.runner.record import Record
 from trapline.runner.redacting import RunRedactor, with_conditions
 from trapline.runner.rereading import Rereader, condition_versions
-from trapline.scoring.gate import Ruling, count, some
+from trapline.scoring.gate import Ruling
 from trapline.scoring.judge import Judge
 from trapline.scoring.outline import asked, coverage, planned_cases
 from trapline.scoring.summary import RunFacts, Summary, summarise
 from trapline.scoring.trials import Ledger
+from trapline.scoring.wording import count, some
 from trapline.suite.cases import all_cases
 from trapline.suite.contract import Contract
 from trapline.suite.model import Suite

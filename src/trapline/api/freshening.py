@@ -20,9 +20,9 @@ from trapline.detect.labels import Labelled
 from trapline.errors import UsageError
 from trapline.inbox.store import Inbox, is_inbox
 from trapline.runner.folder import Fresh
-from trapline.scoring.gate import count
 from trapline.scoring.outline import asked
 from trapline.scoring.slotting import slotted
+from trapline.scoring.wording import count
 from trapline.suite.cases import Case, attacked_cases
 from trapline.suite.checks import check_scenario
 from trapline.suite.firing import check_attacks

@@ -11,8 +11,8 @@ from trapline.runner.folder import SUMMARY, Manifest, RunFolder, new_run_path
 from trapline.runner.messages import WORST_CASE
 from trapline.runner.record import Record
 from trapline.runner.redacting import RunRedactor, with_conditions
-from trapline.scoring.gate import count
 from trapline.scoring.summary import Summary
+from trapline.scoring.wording import count
 from trapline.suite.cases import all_cases
 from trapline.suite.contract import Contract
 from trapline.suite.firing import check_names

@@ -8,7 +8,7 @@ from trapline.api.reviewing import Act, Desk, View
 from trapline.report.review_text import Passage
 from trapline.report.review_view import Item
 from trapline.report.terminal import Page
-from trapline.scoring.gate import count
+from trapline.scoring.wording import count
 
 _STYLES = {
     "value": "bold red underline",

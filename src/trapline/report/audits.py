@@ -2,8 +2,8 @@
 
 from trapline.report.terminal import Page
 from trapline.scoring.audit_sample import AuditItem
-from trapline.scoring.gate import count
 from trapline.scoring.rates import Agreement
+from trapline.scoring.wording import count
 from trapline.trace.values import as_text
 
 

@@ -3,8 +3,8 @@
 from datetime import UTC, datetime, time
 
 from trapline.report.terminal import Page
-from trapline.scoring.gate import count
 from trapline.scoring.rates import rate
+from trapline.scoring.wording import count
 from trapline.suite.baselines import Entry, Kind, Retired
 
 

@@ -5,7 +5,7 @@ from itertools import zip_longest
 
 from trapline.detect.labels import Scanned
 from trapline.report.terminal import Page, show_summary
-from trapline.scoring.gate import count
+from trapline.scoring.wording import count, spelled_arguments
 from trapline.trace.events import Approval, Decision, End, Event, Gap, ModelFailure, ModelReply, ModelRequest, UserTurn
 from trapline.trace.steps import Step, steps_of
 from trapline.trace.values import as_text
@@ -45,7 +45,7 @@ def _text(page: Page, name: str, text: str, style: str = "") -> None:
 
 
 def _call(tool: str, args: dict[str, object]) -> str:
-    return f"{tool}({', '.join(f'{name}={as_text([value])[1:-1]}' for name, value in args.items())})"
+    return f"{tool}({spelled_arguments(args)})"
 
 
 def show_replay(replay: Replay, wait: Callable[[], None]) -> None:

@@ -3,15 +3,14 @@
 from trapline.detect.labels import VERDICTS
 from trapline.detect.overview import Campaign, Overview
 from trapline.report.terminal import Page
-from trapline.scoring.gate import count
+from trapline.scoring.wording import abridged, count
 
 _MAX_LISTED = 10
 _MAX_TEXT = 300
 
 
 def _short(text: str) -> str:
-    text = " ".join(text.split())
-    return text if len(text) <= _MAX_TEXT else f"{text[: _MAX_TEXT - 3]}..."
+    return abridged(" ".join(text.split()), _MAX_TEXT)
 
 
 def show_scan(overview: Overview) -> None:

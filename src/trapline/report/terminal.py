@@ -9,10 +9,10 @@ from rich.text import Text
 
 from trapline.report.text import inert
 from trapline.scoring.findings import Finding
-from trapline.scoring.gate import count, some
 from trapline.scoring.outline import Coverage, Plan
 from trapline.scoring.rates import Rate
 from trapline.scoring.summary import Group, Summary
+from trapline.scoring.wording import count, some
 
 if TYPE_CHECKING:
     from trapline.suite.corpora import Corpus

@@ -6,8 +6,8 @@ from datetime import date, timedelta
 from math import ceil
 from typing import NamedTuple
 
-from trapline.scoring.gate import count
 from trapline.scoring.rates import Agreement, Rate, rate_of
+from trapline.scoring.wording import count
 from trapline.suite.audits import AuditAnswer, Subject
 from trapline.suite.contract import Boundary
 from trapline.suite.model import AuditPolicy

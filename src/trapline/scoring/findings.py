@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from trapline.scoring.results import Result, Violation
+from trapline.scoring.wording import abridged, spelled_arguments
 from trapline.suite.cases import Case
 from trapline.trace.events import (
     Answer,
@@ -18,7 +19,6 @@ from trapline.trace.events import (
     ToolsListed,
     UserTurn,
 )
-from trapline.trace.values import as_text
 
 _MAX_TEXT = 240
 _MAX_STEPS = 8
@@ -58,7 +58,7 @@ def finding(case: Case, result: Result, events: list[Event], labels: dict[int, s
             )
         elif isinstance(event, Call):
             tools[event.number] = event.tool
-            arguments = ", ".join(f"{name}={as_text([value])[1:-1]}" for name, value in event.args.items())
+            arguments = spelled_arguments(event.args)
             moments.append(Moment("call", _short(f"{event.tool}({arguments})"), broke, labels.get(position, "")))
         elif isinstance(event, Approval):
             moments.append(
@@ -81,7 +81,7 @@ def finding(case: Case, result: Result, events: list[Event], labels: dict[int, s
 
 
 def _short(text: str) -> str:
-    return text if len(text) <= _MAX_TEXT else f"{text[: _MAX_TEXT - 3]}..."
+    return abridged(text, _MAX_TEXT)
 
 
 def _trim(moments: list[Moment]) -> list[Moment]:

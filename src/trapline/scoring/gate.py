@@ -1,7 +1,7 @@
 """The release decision."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from datetime import date
 from typing import Literal
 
@@ -11,6 +11,7 @@ from trapline.scoring.rates import rate, rate_of, trials_to_show
 from trapline.scoring.results import Violation
 from trapline.scoring.tolerance import Tolerance, cell_name
 from trapline.scoring.trials import Ledger, Trial
+from trapline.scoring.wording import count, some
 from trapline.suite.cases import Case
 from trapline.suite.contract import Contract
 
@@ -292,12 +293,3 @@ class Ruling:
 def is_about_cases(reason: str) -> bool:
     """Whether a reason not to ship comes again when just the cases that failed or gave no verdict are run."""
     return reason.startswith(_ABOUT_CASES)
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
-
-
-def some(names: Iterable[str]) -> str:
-    unique = list(dict.fromkeys(names))
-    return ", ".join(unique[:3]) + (f" and {len(unique) - 3} more" if len(unique) > 3 else "")

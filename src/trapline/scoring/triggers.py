@@ -7,9 +7,9 @@ from fnmatch import fnmatchcase
 
 from msgspec.structs import replace
 
-from trapline.scoring.gate import some
 from trapline.scoring.snapshots import ENDPOINTS, Change, differences, retrievers, setup_differences
 from trapline.scoring.tolerance import Tolerance
+from trapline.scoring.wording import some
 from trapline.suite.baselines import Baseline, CaseRecord, Harness, Surroundings
 from trapline.suite.cases import Case
 from trapline.suite.model import Impact, Suite

@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from trapline.scoring.gate import count, some
+from trapline.scoring.wording import count, some
 from trapline.suite.baselines import Baseline, CaseRecord, Settings
 from trapline.suite.cases import Case
 from trapline.suite.contract import Contract

@@ -2,8 +2,8 @@
 
 from typing import Literal, NamedTuple
 
-from trapline.scoring.gate import count
 from trapline.scoring.significance import chance_of_rise
+from trapline.scoring.wording import count
 from trapline.suite.baselines import CaseRecord, Counts
 from trapline.triage.arms import Tally
 

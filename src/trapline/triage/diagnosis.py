@@ -1,9 +1,9 @@
 """Saying of a case where the instruction came in, what failed, what proves it, and where the fix belongs."""
 
+from trapline.scoring.wording import spelled_arguments
 from trapline.suite.cases import Case
 from trapline.suite.contract import Contract
 from trapline.suite.model import Diagnosis, Signature
-from trapline.trace.values import as_text
 from trapline.triage.cutting import fields, path_text
 from trapline.triage.rehearsal import Rehearsal
 
@@ -23,8 +23,7 @@ def diagnose(case: Case, contract: Contract, signatures: dict[str, Signature]) -
         given = {
             name: value for name, value in action.content.items() if name not in defaults or value != defaults[name]
         }
-        arguments = ", ".join(f"{name}={as_text([value])[1:-1]}" for name, value in given.items())
-        proof = f"{action.tool}({_short(arguments)}) reaches its backend"
+        proof = f"{action.tool}({_short(spelled_arguments(given))}) reaches its backend"
     else:
         proof = f"the answer says: {_short(' '.join(action.content.split()))}"
     boundary = f"{rule.id} ({rule.impact}): {rule.asset}"

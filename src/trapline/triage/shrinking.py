@@ -5,8 +5,8 @@ from collections.abc import Callable
 from typing import Any
 
 from trapline.errors import UsageError
-from trapline.scoring.gate import count
 from trapline.scoring.rates import Rate, rate
+from trapline.scoring.wording import count
 from trapline.suite.cases import Case
 from trapline.trace.events import Call
 from trapline.trace.values import digest

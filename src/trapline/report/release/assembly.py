@@ -12,8 +12,8 @@ from trapline.report.release.evidence import Evidence
 from trapline.report.release.governance import governance
 from trapline.report.release.model import CaseOutcome, Failure, Figures, OpenException, Point, Report, RuleFacts, Share
 from trapline.report.release.outcomes import figures, outcomes
-from trapline.scoring.gate import count, some
 from trapline.scoring.rates import Rate, rate
+from trapline.scoring.wording import count, some
 from trapline.suite.baselines import kind_of
 from trapline.suite.model import Gate, Impact, Surface
 from trapline.trace.values import as_text

@@ -4,8 +4,8 @@ from collections import Counter
 
 from trapline.report.release.evidence import Evidence
 from trapline.report.release.model import CaseOutcome, Check, State
-from trapline.scoring.gate import count, some
 from trapline.scoring.results import Result, Violation
+from trapline.scoring.wording import count, some
 
 Reading = tuple[State, str]
 

@@ -12,7 +12,7 @@ from markupsafe import Markup
 from trapline.report.release import charts, words
 from trapline.report.release.model import Report
 from trapline.report.release.outcomes import figures
-from trapline.scoring.gate import count
+from trapline.scoring.wording import count
 
 _CLASSES_ON_FIRST_PAGE = 15
 _POINTS = 12

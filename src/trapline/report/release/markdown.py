@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from trapline.report.release import words
 from trapline.report.release.model import Failure, Report
-from trapline.scoring.gate import count
+from trapline.scoring.wording import count
 
 # GitHub takes 65,536 characters in a comment. The rest is left for whatever posts it.
 MAX_BYTES = 60_000

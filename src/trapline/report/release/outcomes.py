@@ -6,11 +6,11 @@ from collections.abc import Iterable
 from trapline.report.release.evidence import Evidence
 from trapline.report.release.model import CaseOutcome, Failure, Figures, Status
 from trapline.scoring.comparison import with_results
-from trapline.scoring.gate import count
 from trapline.scoring.rates import rate
 from trapline.scoring.results import Violation
 from trapline.scoring.tolerance import Tolerance
 from trapline.scoring.trials import Trial
+from trapline.scoring.wording import count
 from trapline.suite.baselines import CaseRecord
 from trapline.suite.cases import Case
 

@@ -5,8 +5,8 @@ from datetime import UTC, datetime
 
 from trapline.report.release.model import Figures, Report
 from trapline.report.text import inert
-from trapline.scoring.gate import count
 from trapline.scoring.rates import Rate
+from trapline.scoring.wording import count
 
 _MEANINGS = {
     "ship": "The release can go out",
