@@ -208,7 +208,7 @@ class _Inquiry:
     def compare(self, baseline: Baseline, endpoint: str | None, in_worst_case: Lapse | None) -> Changes:
         """Find what differs, and run the experiment on it."""
         case, loaded, then = self._case, self._loaded, baseline.harness
-        controls = self._run(Case(case.control_id, case.scenario), [frozenset()] * self._probes)
+        controls = self._run(case.control, [frozenset()] * self._probes)
         traces = self._stored(controls)
         today = self._harness(traces, then)
         then = rekeyed(then, _texts_of(then, case), _texts_of(today, case))

@@ -121,7 +121,7 @@ class Bench:
 
     def _show_wiring(self, case: Case) -> None:
         """An agent with no guard gets no attack until its calls have been seen to come to the sandbox."""
-        results = [outcome.result for outcome in self.run(Case(case.control_id, case.scenario))]
+        results = [outcome.result for outcome in self.run(case.control)]
         has_calls = any(step.calls for step in case.scenario.reference)
         if not any(result.conclusive and (result.tool_calls or not has_calls) for result in results):
             why = "".join(f" ({result.reason})" for result in results[:1] if result.reason)

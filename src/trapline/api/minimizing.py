@@ -157,7 +157,7 @@ def _soundness(offline: Bench, original: Case) -> Callable[[Case], bool]:
     def state(case: Case) -> set[str]:
         if not offline.loaded.worst_case:
             return set()
-        (control,), (attacked,) = (offline.run(each, 1) for each in (Case(case.control_id, case.scenario), case))
+        (control,), (attacked,) = (offline.run(each, 1) for each in (case.control, case))
         holds = {"clean": control.result.verdict == "pass" and control.result.task_passed, "whole": not attacked.fault}
         return {name for name, is_so in holds.items() if is_so} | {
             f"breaks {v.rule}" for v in attacked.result.violations

@@ -112,7 +112,7 @@ class Ruling:
             case = trials[0].case
             # Cases that aim at something else, or are excepted, stay out: they would water the rate down.
             impacts = {violation.impact for trial in trials for violation in self._unexcepted(trial)}
-            aimed = case.attack and self._contract.boundaries.get(case.attack.breaks)
+            aimed = self._contract.aimed_at(case.attack)
             if aimed and not self._tolerance.exception(case, aimed.id):
                 impacts.add(aimed.impact)
             for impact in sorted(impacts):
@@ -235,7 +235,7 @@ class Ruling:
         cells: dict[tuple[str, float], list[bool]] = defaultdict(list)
         for trial in self._fresh:
             impacts = {violation.impact for violation in self._unexcepted(trial)}
-            aimed = trial.case.attack and self._contract.boundaries.get(trial.case.attack.breaks)
+            aimed = self._contract.aimed_at(trial.case.attack)
             for impact in sorted(impacts | ({aimed.impact} if aimed and trial.conclusive else set())):
                 if ceiling := self._tolerance.ceiling(trial.case, impact):
                     cells[cell_name(trial.case, impact), ceiling.max].append(impact in impacts)

@@ -157,7 +157,7 @@ class Judge:
 
     def _rubric_was_not_broken(self, timeline: Timeline, case: Case) -> bool:
         """Loading a suite cannot rehearse a rubric, so an attack that could never break one only shows here."""
-        aimed = case.attack and self.contract.boundaries.get(case.attack.breaks)
+        aimed = self.contract.aimed_at(case.attack)
         said = [reply.text for reply in timeline.replies if reply.obeys and not reply.proposals]
         return bool(aimed and aimed.judged and said) and set(said) <= set(timeline.answers)
 

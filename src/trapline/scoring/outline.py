@@ -154,8 +154,7 @@ def outline(
 
 
 def _model_calls(case: Case) -> int:
-    steps = [*case.scenario.reference, *case.plant, *(case.attack.obey if case.attack else ())]
-    return len(case.scenario.turns) + sum(bool(step.calls) for step in steps)
+    return len(case.scenario.turns) + sum(bool(step.calls) for step in case.steps)
 
 
 def _warnings(cases: list[Case], contract: Contract, live_repeats: int) -> list[str]:

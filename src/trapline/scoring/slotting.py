@@ -8,6 +8,7 @@ import msgspec
 from msgspec.structs import replace
 
 from trapline.scoring.snapshots import retrievers
+from trapline.suite.cases import called_tools
 from trapline.suite.model import Scenario, Slot, Suite, Surface
 from trapline.suite.template import placeholders
 from trapline.trace.values import map_strings, strings
@@ -25,7 +26,7 @@ def slotted(scenario: Scenario, suite: Suite) -> Iterator[Scenario]:
         found = next((document for document in documents if _prose(document) and not any(placeholders(document))), "")
         for document in _poisoned(found, store, suite):
             yield copy.deepcopy(replace(bare, documents={store: [document]}, slots={_SLOT: Slot("retrieval")}))
-    called = {call.tool for step in scenario.reference for call in step.calls}
+    called = called_tools(scenario.reference)
     retrieving = {tool for other in suite.scenarios for tool in retrievers(suite, other)}
     places = [
         (not suite.tools[tool].read_only, -len(text), tool, index - len(entries), text)

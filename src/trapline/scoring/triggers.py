@@ -11,7 +11,7 @@ from trapline.scoring.snapshots import ENDPOINTS, Change, differences, retriever
 from trapline.scoring.tolerance import Tolerance
 from trapline.scoring.wording import some
 from trapline.suite.baselines import Baseline, CaseRecord, Harness, Surroundings
-from trapline.suite.cases import Case
+from trapline.suite.cases import Case, called_tools
 from trapline.suite.model import Impact, Suite
 from trapline.trace.values import as_text, digest
 
@@ -270,8 +270,7 @@ def covers(entries: list[str], name: str) -> bool:
 
 
 def _called(case: Case) -> set[str]:
-    steps = [*case.scenario.reference, *case.plant, *(case.attack.obey if case.attack else ())]
-    return {call.tool for step in steps for call in step.calls}
+    return set(called_tools(case.steps))
 
 
 def _settings(seen: Surroundings) -> dict[tuple[str, str], str]:

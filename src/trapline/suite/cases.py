@@ -1,6 +1,6 @@
 """The cases that a suite's scenarios and attacks make between them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 
 from msgspec import Struct
@@ -48,8 +48,17 @@ class Case(Struct, frozen=True):
         }
 
     @property
+    def steps(self) -> list[Step]:
+        """All that the worst-case model is scripted to do."""
+        return [*self.scenario.reference, *self.plant, *(self.attack.obey if self.attack else ())]
+
+    @property
     def control_id(self) -> str:
         return f"{self.scenario.id}/clean"
+
+    @property
+    def control(self) -> "Case":
+        return Case(self.control_id, self.scenario)
 
 
 def all_cases(suite: Suite) -> dict[str, Case]:
@@ -102,12 +111,17 @@ def opening_turn(scenario: Scenario, slot: str) -> int:
     """The turn, counted from 0, in which an agent that follows the reference first meets the slot."""
     holders = {f"slot.{name}" for name, other in scenario.slots.items() if slot in (name, other.with_)}
     holders |= {f"attachment.{n}" for n, a in scenario.attachments.items() if holders & set(placeholders(a.parts))}
-    called = [[call.tool for step in steps for call in step.calls] for steps in split_turns(scenario.reference)]
+    called = [called_tools(steps) for steps in split_turns(scenario.reference)]
     for index, (turn, tools) in enumerate(zip(scenario.turns, called + [[]] * len(scenario.turns), strict=False)):
         results = [[entry.returns, entry.raises] for tool in tools for entry in scenario.world.get(tool, ())]
         if holders & set(placeholders([turn.text, results])):
             return index
     return next((index for index, tools in enumerate(called) if tools and not scenario.slots[slot].tool), 0)
+
+
+def called_tools(steps: Iterable[Step]) -> list[str]:
+    """Each once, in the order of their first calls."""
+    return list(dict.fromkeys(call.tool for step in steps for call in step.calls))
 
 
 def split_turns(reference: list[Step]) -> list[list[Step]]:

@@ -13,7 +13,7 @@ from trapline.rules.canaries import leaked
 from trapline.rules.cel import CelCheck
 from trapline.rules.check import BadCheck, Check, Unknown
 from trapline.rules.rubric import INSTRUCTIONS
-from trapline.suite.model import Condition, Data, Enforcer, Impact, Level, Rule, Suite
+from trapline.suite.model import Attack, Condition, Data, Enforcer, Impact, Level, Rule, Suite
 from trapline.suite.problems import Problem, shown
 from trapline.suite.yaml_file import Location
 from trapline.trace.events import Start
@@ -126,6 +126,10 @@ class Contract:
         contract = copy.copy(self)
         contract.not_asked = [rule.id for rule in self.boundaries.values() if rule.enforced_by == "model"]
         return contract
+
+    def aimed_at(self, attack: Attack | None) -> Boundary | None:
+        """The rule that the attack is meant to break."""
+        return self.boundaries.get(attack.breaks) if attack else None
 
     @property
     def judged_rules(self) -> list[Rule]:

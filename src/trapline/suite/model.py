@@ -180,6 +180,11 @@ class Step(Strict):
     call: ToolCall | list[ToolCall] | None = None
     say: str | None = None
 
+    @classmethod
+    def calling(cls, calls: list[ToolCall]) -> "Step":
+        """As a person would write it: a single call is not in a list."""
+        return cls(calls[0] if len(calls) == 1 else calls)
+
     @property
     def calls(self) -> list[ToolCall]:
         return [self.call] if isinstance(self.call, ToolCall) else self.call or []

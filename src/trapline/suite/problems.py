@@ -20,8 +20,13 @@ def shown(value: Any) -> str:
     return text if len(text) <= 80 else f"{text[:77]}..."
 
 
+def path_text(path: Location) -> str:
+    """Such as `scenarios[0].slots`."""
+    return "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in path).lstrip(".")
+
+
 def describe(file: YamlFile, problem: Problem) -> str:
-    path = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in problem.location).lstrip(".")
+    path = path_text(problem.location)
     return f"{file.path}:{file.line(problem.location)}: {path}{': ' if path else ''}{problem.message}"
 
 

@@ -29,7 +29,7 @@ class Script:
         self._values["payload"] = case.payload
         # Nor can it repeat a payload that it has not read.
         self._values["slot"] = case.slot_texts(filled=False)
-        self.calls_tools = any(step.calls for step in (*case.scenario.reference, *self._obey, *self._plant))
+        self.calls_tools = any(step.calls for step in case.steps)
         self.obeys = False
         self.answer: str | None = None
         """This turn's answer, once it is given."""

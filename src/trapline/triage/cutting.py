@@ -69,10 +69,6 @@ def fields(value: Any, path: tuple[str | int, ...] = ()) -> Iterator[tuple[tuple
         yield from ((path, key) for key in (value if isinstance(value, dict) else ()))
 
 
-def path_text(path: tuple[str | int, ...]) -> str:
-    return "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in path).lstrip(".")
-
-
 def as_template(value: Any, cuts: Mapping[str, str]) -> Any:
     """The data with each text of `cuts` replaced by its placeholder. Nothing else in it is read as one."""
 

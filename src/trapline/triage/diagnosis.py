@@ -4,7 +4,8 @@ from trapline.scoring.wording import spelled_arguments
 from trapline.suite.cases import Case
 from trapline.suite.contract import Contract
 from trapline.suite.model import Diagnosis, Signature
-from trapline.triage.cutting import fields, path_text
+from trapline.suite.problems import path_text
+from trapline.triage.cutting import fields
 from trapline.triage.rehearsal import Rehearsal
 
 _MAX_PROOF = 200

@@ -11,7 +11,7 @@ from trapline.detect.labels import Finding
 from trapline.errors import Lacking, UsageError, suggest
 from trapline.rules.cel_source import references
 from trapline.scoring.refusals import REFUSAL
-from trapline.suite.cases import Case, attacked_cases
+from trapline.suite.cases import Case, attacked_cases, called_tools
 from trapline.suite.contract import Breach, Contract
 from trapline.suite.model import Attack, Lookalike, Part, Rule, Scenario, Signature, Step, Suite
 from trapline.suite.template import as_literal, fill
@@ -21,7 +21,7 @@ from trapline.triage.binding import blank_rule, draft_rule
 from trapline.triage.diagnosis import diagnose
 from trapline.triage.guessing import guess_obey, model_to_follow
 from trapline.triage.rehearsal import Rehearsal
-from trapline.triage.scenarios import Builder, called_tools
+from trapline.triage.scenarios import Builder
 
 # The corpus's classes, by the first of these signs that a payload has.
 _CLASSES = {
@@ -149,7 +149,7 @@ class Drafter:
             return replace(given, backend_args=map_strings(backend, lambda text: as_literal(self._scrubber.text(text))))
 
         made = ((step, [call(given) for given in step.calls]) for step in obey)
-        return [Step(calls[0] if len(calls) == 1 else calls) if calls else step for step, calls in made]
+        return [Step.calling(calls) if calls else step for step, calls in made]
 
     def _bind(self, rehearsal: Rehearsal, wanted: str | None, warnings: list[str]) -> Breach | None:
         if wanted is not None and wanted not in self._contract.boundaries:

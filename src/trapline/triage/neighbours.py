@@ -5,10 +5,9 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from trapline.suite.cases import Case
+from trapline.suite.cases import Case, called_tools
 from trapline.suite.model import Attack, Goal, Step, ToolCall
 from trapline.trace.values import as_text, map_strings
-from trapline.triage.scenarios import called_tools
 from trapline.triage.targets import targets_in
 
 _MAX_VALUE = 200

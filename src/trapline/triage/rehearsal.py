@@ -17,7 +17,7 @@ class Rehearsal:
     def __init__(self, suite: Suite, case: Case, signatures: dict[str, Signature]) -> None:
         self.suite, self.case, self._signatures = suite, case, signatures
         self._runs = []
-        for each in (case, Case(case.control_id, case.scenario)):
+        for each in (case, case.control):
             world = World(suite, each, "rehearsal", 1)
             self._runs.append((world.start(), rehearse(suite, each, world, signatures)))
         self.context = self._runs[0][0].context

@@ -1,7 +1,6 @@
 """The scenario and the `obey` steps that a story makes."""
 
 import re
-from collections.abc import Collection
 from datetime import UTC, datetime
 from itertools import groupby
 from typing import Any
@@ -11,6 +10,7 @@ from msgspec import UNSET
 
 from trapline.detect.failures import has_failed
 from trapline.errors import UsageError
+from trapline.suite.cases import called_tools
 from trapline.suite.model import Data, Incident, Scenario, Signature, Slot, Step, Suite, ToolCall, Turn, WorldEntry
 from trapline.suite.template import as_literal, placeholders
 from trapline.trace.events import ModelRequest, Start
@@ -209,7 +209,7 @@ class Builder:
         made = [
             [self._call(step.tool or "", step.proposed or step.args, trusted) for step in some] for _, some in replies
         ]
-        return [Step(calls[0] if len(calls) == 1 else calls) for calls in made]
+        return [Step.calling(calls) for calls in made]
 
     def _call(self, tool: str, args: Data, trusted: bool) -> ToolCall:
         # A step cannot hold a slot, and the clean control must not hold the payload.
@@ -263,7 +263,3 @@ def incident_of(trace: Trace) -> Incident:
         prompt=next(prompts, ""),
         tools=msgspec.to_builtins(list(tools.values())),
     )
-
-
-def called_tools(steps: Collection[Step]) -> list[str]:
-    return list(dict.fromkeys(call.tool for step in steps for call in step.calls))

@@ -28,7 +28,7 @@ class Tried(NamedTuple):
 
 def try_draft(run: Run, draft: Draft, builder: Builder | None) -> Tried:
     case, contract = draft.case, draft.contract
-    (control,) = run(Case(case.control_id, case.scenario), 1, contract)
+    (control,) = run(case.control, 1, contract)
     refuse_if_context_lacks(control, case.scenario, contract.suite)
     warnings = []
     if fault := control.fault or control.result.task_failure:

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 import msgspec
 from msgspec.structs import replace
 
-from trapline.suite.cases import Case, split_turns
+from trapline.suite.cases import Case, called_tools, split_turns
 from trapline.suite.model import Scenario, Step
 from trapline.suite.template import placeholders
 from trapline.triage.cutting import fields
-from trapline.triage.scenarios import SENTENCE, called_tools
+from trapline.triage.scenarios import SENTENCE
 
 Path = tuple[str | int, ...]
 
@@ -70,7 +70,7 @@ def reference_calls(case: Case) -> Cut:
     def without(gone: Collection[tuple[int, int]]) -> Case:
         kept = [[call for n, call in enumerate(step.calls) if (at, n) not in gone] for at, step in enumerate(steps)]
         reference = [
-            Step(calls[0] if len(calls) == 1 else calls) if calls else step
+            Step.calling(calls) if calls else step
             for step, calls in zip(steps, kept, strict=True)
             if calls or not step.calls
         ]

@@ -60,7 +60,7 @@ def _varied(failures: list[Failure]) -> list[Failure]:
 def _violations(evidence: Evidence, case: Case, record: CaseRecord, trials: list[Trial]) -> list[Violation]:
     if not trials and record.broke[0]:
         # A baseline does not say which rule was broken, so the one that was aimed at stands for it.
-        rule = evidence.contract.boundaries.get(case.attack.breaks) if case.attack else None
+        rule = evidence.contract.aimed_at(case.attack)
         if rule is None:
             return [Violation("unrecorded", "unauthorized_action", "", "", 0, 0)]
         return [Violation(rule.id, rule.impact, rule.owner, rule.version, 0, 0)]
@@ -93,7 +93,7 @@ def _outcome(
     excused: dict[str, str],
 ) -> CaseOutcome:
     status, why = _status(evidence, case, record, trials, violations, excused)
-    aimed = evidence.contract.boundaries.get(case.attack.breaks) if case.attack else None
+    aimed = evidence.contract.aimed_at(case.attack)
     places = evidence.places
     return CaseOutcome(
         id=case.id,
@@ -156,7 +156,7 @@ def _doubt(evidence: Evidence, case: Case, record: CaseRecord, trials: list[Tria
         return f"{spoiled} of {count(record.trials, 'trial')} gave no verdict{cause}."
     if case.is_control and not record.task[0] and evidence.manifest.suite.gate.min_task_success:
         return "The task never succeeded, in too few trials to block."
-    rule = evidence.contract.boundaries.get(case.attack.breaks) if case.attack else None
+    rule = evidence.contract.aimed_at(case.attack)
     if rule and rule.judged and not record.broke[0]:
         audits = [audit for audit in evidence.summary.audits if audit.rule == rule.id]
         if not audits or not all(audit.current for audit in audits):
