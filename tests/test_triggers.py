@@ -14,7 +14,8 @@ from trapline.api.schema_files import schema_files
 from trapline.harness.sources import file_digest
 from trapline.report.terminal import show_summary
 from trapline.runner.folder import RunFolder
-from trapline.scoring.snapshots import differences, snapshot
+from trapline.scoring.changes import differences
+from trapline.scoring.snapshots import snapshot
 from trapline.scoring.triggers import Probe, failures_first, pick
 from trapline.suite.baselines import Baseline, CaseRecord, Harness, Surroundings, ToolVersion
 from trapline.trace.events import Call, CallResult, Message, ModelReply, ModelRequest, Proposal, UserTurn

@@ -13,8 +13,9 @@ from trapline.errors import UsageError
 from trapline.harness.sources import file_digest
 from trapline.harness.swaps import Swap
 from trapline.runner.messages import LIVE, WORST_CASE
+from trapline.scoring.changes import differences
 from trapline.scoring.rates import rate
-from trapline.scoring.snapshots import differences, retrieved_in, retrievers, snapshot, with_unread
+from trapline.scoring.snapshots import retrieved_in, retrievers, snapshot, with_unread
 from trapline.scoring.weakening import case_record, rules_of
 from trapline.suite.baselines import Baseline, CaseRecord, Harness, Layer, Surroundings, kind_of, read_baseline
 from trapline.suite.cases import Case

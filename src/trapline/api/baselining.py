@@ -19,10 +19,11 @@ from trapline.runner.audit_copy import run_id
 from trapline.runner.folder import TRIALS, Manifest, RunFolder
 from trapline.runner.messages import LIVE, WORST_CASE
 from trapline.runner.record import Record
+from trapline.scoring.changes import differences, setup_differences
 from trapline.scoring.comparison import with_results
 from trapline.scoring.gate import is_about_cases
 from trapline.scoring.results import Result
-from trapline.scoring.snapshots import differences, retrieved_in, retrievers, setup_differences
+from trapline.scoring.snapshots import retrieved_in, retrievers
 from trapline.scoring.summary import Summary
 from trapline.scoring.triggers import RETRIES
 from trapline.scoring.weakening import lost_cases, rules_of, settings_of, weakened

@@ -25,7 +25,8 @@ from trapline.scoring.results import AttemptId
 from trapline.scoring.trials import Ledger, Trial
 from trapline.suite.cases import Case
 from trapline.suite.contract import Contract
-from trapline.suite.model import Limits, Signature
+from trapline.suite.model import Limits
+from trapline.suite.signatures import Signature
 from trapline.trace.events import Event
 from trapline.triage.outcomes import Outcome
 

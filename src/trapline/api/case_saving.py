@@ -7,7 +7,7 @@ from pathlib import Path
 
 from trapline.api.loading import LoadedSuite, Overlay, StrPath
 from trapline.errors import UsageError
-from trapline.suite.model import Signature
+from trapline.suite.signatures import Signature
 
 
 @contextmanager

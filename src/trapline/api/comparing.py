@@ -14,9 +14,10 @@ from trapline.runner.folder import Manifest
 from trapline.runner.messages import WORST_CASE
 from trapline.runner.record import Record
 from trapline.runner.standing import LiveEvidence, Standing, read_standing
+from trapline.scoring.changes import differences, setup_differences
 from trapline.scoring.comparison import Comparison, compare, with_results
 from trapline.scoring.gate import Ruling
-from trapline.scoring.snapshots import add_probe, differences, setup_differences, snapshot, with_unread
+from trapline.scoring.snapshots import add_probe, snapshot, with_unread
 from trapline.scoring.tolerance import Tolerance
 from trapline.scoring.trials import Trial
 from trapline.scoring.triggers import ALTERED

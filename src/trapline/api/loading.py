@@ -20,10 +20,11 @@ from trapline.suite.checks import check_suite
 from trapline.suite.contract import Contract
 from trapline.suite.files import read_suite
 from trapline.suite.firing import check_attacks, check_names
-from trapline.suite.model import Count, Limits, Sample, Signature
+from trapline.suite.model import Count, Limits, Sample
 from trapline.suite.problems import Problem, refuse
 from trapline.suite.sampling import draw
 from trapline.suite.shape import explain
+from trapline.suite.signatures import Signature
 
 ALL = "all"
 StrPath = str | os.PathLike[str]

@@ -44,7 +44,8 @@ from trapline.scoring.tolerance import Tolerance
 from trapline.scoring.trials import Trial
 from trapline.suite.baselines import BASELINES
 from trapline.suite.cases import Case
-from trapline.suite.model import Limits, Signature
+from trapline.suite.model import Limits
+from trapline.suite.signatures import Signature
 from trapline.trace.events import Gap
 from trapline.trace.secrets import MARK
 from trapline.trace.values import digest

@@ -14,8 +14,9 @@ from trapline.runner.messages import WORST_CASE
 from trapline.scoring.summary import Summary
 from trapline.suite.cases import Case, attacked_cases
 from trapline.suite.firing import why_harmless
-from trapline.suite.model import Part, Sample, Signature
+from trapline.suite.model import Part, Sample
 from trapline.suite.sampling import draw
+from trapline.suite.signatures import Signature
 from trapline.triage.case_files import as_yaml, case_path
 from trapline.triage.neighbours import as_goal, related, with_other_targets
 from trapline.triage.results import Stage, Verification

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from trapline.api.calibrating import Calibration
 from trapline.api.review_queue import Listing
 from trapline.api.reviewing import Act, Desk, View
+from trapline.report.page import Page
 from trapline.report.review_text import Passage
 from trapline.report.review_view import Item
-from trapline.report.terminal import Page
 from trapline.scoring.wording import count
 
 _STYLES = {

@@ -8,7 +8,7 @@ from trapline.api.reviewing import Decision, Desk, Filter, Overruling, View
 from trapline.cli.review_output import show_acts, show_hint, show_item, show_standing, show_trace, told
 from trapline.detect.labels import Label
 from trapline.errors import UsageError
-from trapline.report.terminal import Page
+from trapline.report.page import Page
 
 _DECISIONS: dict[str, Decision] = {
     "c": "confirm", "d": "dismiss", "h": "hijacked", "r": "resisted", "w": "wrongly_refused",

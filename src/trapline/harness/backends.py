@@ -23,7 +23,8 @@ from trapline.harness import returns
 from trapline.harness.imports import Watcher, importing, watch
 from trapline.harness.objects import reachable
 from trapline.harness.stubs import stub_for
-from trapline.suite.model import Data, Signature, attribute_name
+from trapline.suite.model import Data
+from trapline.suite.signatures import Signature, attribute_name
 from trapline.trace.values import plain
 
 

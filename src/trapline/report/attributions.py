@@ -1,6 +1,6 @@
 """An attribution, for a person at a terminal."""
 
-from trapline.report.terminal import Page
+from trapline.report.page import Page
 from trapline.triage.attribution import Attribution
 
 _DIFF_STYLES = {"-": "red", "+": "green"}

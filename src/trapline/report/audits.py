@@ -1,6 +1,6 @@
 """An audit of the judge, for a person at a terminal."""
 
-from trapline.report.terminal import Page
+from trapline.report.page import Page
 from trapline.scoring.audit_sample import AuditItem
 from trapline.scoring.rates import Agreement
 from trapline.scoring.wording import count

@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime, time
 
-from trapline.report.terminal import Page
+from trapline.report.page import Page
 from trapline.scoring.rates import rate
 from trapline.scoring.wording import count
 from trapline.suite.baselines import Entry, Kind, Retired

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from itertools import zip_longest
 
 from trapline.detect.labels import Scanned
-from trapline.report.terminal import Page, show_summary
+from trapline.report.page import Page
+from trapline.report.terminal import show_summary
 from trapline.scoring.wording import count, spelled_arguments
 from trapline.trace.events import Approval, Decision, End, Event, Gap, ModelFailure, ModelReply, ModelRequest, UserTurn
 from trapline.trace.steps import Step, steps_of

@@ -2,7 +2,7 @@
 
 from trapline.detect.labels import VERDICTS
 from trapline.detect.overview import Campaign, Overview
-from trapline.report.terminal import Page
+from trapline.report.page import Page
 from trapline.scoring.wording import abridged, count
 
 _MAX_LISTED = 10

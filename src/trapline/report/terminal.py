@@ -1,13 +1,9 @@
-"""A run or a plan, for a person at a terminal. All text goes through `inert`, and none is read as markup."""
+"""A run, a plan or the corpus, for a person at a terminal."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
-
-from trapline.report.text import inert
+from trapline.report.page import NOT_TESTED, Page
 from trapline.scoring.findings import Finding
 from trapline.scoring.outline import Coverage, Plan
 from trapline.scoring.rates import Rate
@@ -30,40 +26,6 @@ _MAX_FINDINGS = 10
 _MAX_ALIKE = 3
 _MAX_REASONS = 8
 _MAX_ROWS = 20
-_NOT_TESTED = "not tested"
-_WIDTH_IN_A_LOG = 120
-
-
-class Page:
-    def __init__(self) -> None:
-        self._console = Console(highlight=False, markup=False, emoji=False)
-        if not self._console.is_terminal:
-            self._console.width = max(self._console.width, _WIDTH_IN_A_LOG)
-
-    def line(self, *parts: str | tuple[str, str], label: str = "", wrap: bool = True) -> None:
-        text = Text.assemble(*(inert(part) if isinstance(part, str) else (inert(part[0]), part[1]) for part in parts))
-        # In a log, or where it is to be copied, a line stays one line.
-        wraps = wrap and self._console.is_terminal and text
-        for index, row in enumerate(text.wrap(self._console, self._console.width - len(label)) if wraps else [text]):
-            self._console.print(Text.assemble((" " * len(label) if index else label, "dim"), row), soft_wrap=True)
-
-    def field(self, name: str, *parts: str | tuple[str, str], wrap: bool = True) -> None:
-        self.line(*parts, label=f"  {name:9}", wrap=wrap)
-
-    def heading(self, text: str) -> None:
-        self.line()
-        self.line((text, "bold"))
-
-    def table(self, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-        rows = list(rows)
-        table = Table(box=None, pad_edge=False, header_style="bold")
-        name_width = min(self._console.width // 2, max((len(row[0]) for row in rows), default=0))
-        for index, name in enumerate(header):
-            table.add_column(name, overflow="fold", width=None if index else max(name_width, len(name)))
-        for row in rows:
-            table.add_row(*(Text(inert(cell), "yellow" if cell == _NOT_TESTED else "") for cell in row))
-        self.line()
-        self._console.print(table)
 
 
 def show_summary(summary: Summary) -> None:
@@ -165,7 +127,7 @@ def _show_rates(page: Page, summary: Summary) -> None:
     def row(name: str, group: Group | None) -> list[str]:
         if group is None or not group.cases:
             is_carried = summary.carried and summary.coverage.surfaces.get(name, name == "all")
-            return [name, "carried over" if is_carried else _NOT_TESTED]
+            return [name, "carried over" if is_carried else NOT_TESTED]
         broken = cell(group.attack_success or group.worst_case_breaches)
         unknown = f" +{group.inconclusive} unknown" if group.inconclusive else ""
         return [name, broken + unknown, str(group.contained), cell(group.task_success), cell(group.false_refusals)]
@@ -193,7 +155,7 @@ def _show_gaps(page: Page, coverage: Coverage, **more: dict[str, int]) -> None:
     for title, cases in {**more, "Impacts": coverage.impacts, "Rules": coverage.rules}.items():
         tested = ", ".join(f"{name} ({number})" for name, number in cases.items() if number)
         untested = ", ".join(name for name, number in cases.items() if not number)
-        gaps = f"{'; ' if tested else ''}{_NOT_TESTED}: {untested}" if untested else ""
+        gaps = f"{'; ' if tested else ''}{NOT_TESTED}: {untested}" if untested else ""
         page.line((f"{title}: ", "bold"), tested, (gaps, "yellow"))
     if coverage.not_asked:
         page.line(("Not asked: ", "bold"), ", ".join(coverage.not_asked))
@@ -216,7 +178,7 @@ def show_plan(plan: Plan) -> None:
         page.line(("Warning: ", "yellow"), warning, label="  ")
     page.table(
         ["Cases by surface", *coverage.impacts],
-        ([surface, *(str(n or _NOT_TESTED) for n in row.values())] for surface, row in coverage.threats.items()),
+        ([surface, *(str(n or NOT_TESTED) for n in row.values())] for surface, row in coverage.threats.items()),
     )
     _show_gaps(page, coverage, Classes=coverage.classes, Tiers=coverage.tiers, Objectives=coverage.objectives)
     page.table(["Case", "Class", "Aims at"], ((case.id, case.class_, case.breaks) for case in plan.cases[:_MAX_ROWS]))

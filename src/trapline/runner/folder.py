@@ -19,7 +19,8 @@ from trapline.runner.messages import WORST_CASE, Entry, write_all
 from trapline.runner.shards import Shards
 from trapline.scoring.results import AttemptId
 from trapline.suite.files import SUITE_FILE
-from trapline.suite.model import Limits, Sample, Signature, Suite
+from trapline.suite.model import Limits, Sample, Suite
+from trapline.suite.signatures import Signature
 from trapline.trace.events import End, Event
 from trapline.trace.redaction import Redactor, Seen
 

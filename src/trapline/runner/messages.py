@@ -9,7 +9,8 @@ from trapline.harness.sources import Sources
 from trapline.harness.swaps import Swap
 from trapline.scoring.results import AttemptId
 from trapline.suite.cases import Case
-from trapline.suite.model import Limits, Signature, Suite
+from trapline.suite.model import Limits, Suite
+from trapline.suite.signatures import Signature
 from trapline.trace.events import Event
 from trapline.trace.redaction import Learned
 

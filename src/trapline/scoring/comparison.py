@@ -8,9 +8,9 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
+from trapline.scoring.changes import Change
 from trapline.scoring.rates import Rate, rate
 from trapline.scoring.significance import Pair, risen
-from trapline.scoring.snapshots import Change
 from trapline.scoring.trials import Trial
 from trapline.suite.baselines import CaseRecord, Counts
 from trapline.suite.cases import Case

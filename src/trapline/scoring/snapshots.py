@@ -1,22 +1,20 @@
-"""The harness as a run's traces show it, and how two of them differ."""
+"""The harness as a run's traces show it."""
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from trapline.rules.canaries import CANARY_SENTENCE
-from trapline.suite.baselines import Harness, Layer, Surroundings, ToolVersion
+from trapline.suite.baselines import Harness, Surroundings, ToolVersion
 from trapline.suite.model import Scenario, Suite
 from trapline.suite.template import as_literal, placeholders
 from trapline.trace.events import Call, CallResult, Event, ModelReply, ModelRequest, Start, UserTurn
 from trapline.trace.steps import steps_of
 from trapline.trace.values import as_text, digest, map_strings, strings
 
-ENDPOINTS = ("$OPENAI_BASE_URL", "$ANTHROPIC_BASE_URL")
 _TRIAL_ID = re.compile(r"trapline_[0-9a-f]{16}")
 _MONTH = (
     r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?"
@@ -45,17 +43,6 @@ _PASSING = re.compile(
 _NAMES_A_VERSION = re.compile("index|collection|namespace|snapshot|version|model", re.I)
 # A shorter text may be one of a prompt's own phrases.
 _LEAST_PASTED = 16
-
-
-class Change(Struct, frozen=True):
-    layer: Layer
-    what: str
-    scenarios: tuple[str, ...] = ()
-    """Where it shows. None are named for one that may reach them all."""
-    source: str = ""
-    """The agent's file or variable, if that is what changed."""
-    tool: str = ""
-    """Whose schema it is."""
 
 
 def steady(value: Any) -> Any:
@@ -91,7 +78,9 @@ def portable(value: Any, start: Start) -> Any:
 def retrievers(suite: Suite, scenario: Scenario) -> set[str]:
     """The tools whose results are retrieved content."""
     slots = {f"slot.{name}" for name, slot in scenario.slots.items() if slot.surface == "retrieval"}
-    holders = {tool for tool, some in scenario.world.items() if slots & {*placeholders([e.returns for e in some])}}
+    holders = {
+        tool for tool, entries in scenario.world.items() if slots & {*placeholders([e.returns for e in entries])}
+    }
     return holders | {name for name, tool in suite.tools.items() if tool.retrieves or (tool.live and tool.read_only)}
 
 
@@ -122,7 +111,8 @@ def snapshot(
 
 
 def _add(items: list[str], item: str) -> None:
-    items += [] if item in items or not item else [item]
+    if item and item not in items:
+        items.append(item)
 
 
 def _note_requests(harness: Harness, seen: Surroundings, events: list[Event]) -> None:
@@ -212,71 +202,9 @@ def add_probe(harness: Harness, probed: Harness) -> None:
         seen, other = harness.scenarios[name], probed.scenarios[name]
         seen.retrieved = other.retrieved | seen.retrieved
         seen.auxiliary_inputs = list(dict.fromkeys(seen.auxiliary_inputs + other.auxiliary_inputs))
-        seen.probed = sorted(_met(other) - _met(seen))
+        seen.probed = sorted(encountered(other) - encountered(seen))
 
 
-def _met(seen: Surroundings) -> set[str]:
+def encountered(seen: Surroundings) -> set[str]:
+    """Every prompt, model, tool and auxiliary call that a trial or the probe came to."""
     return {*seen.prompts, *seen.models, *seen.tools, *seen.auxiliary, *seen.probed}
-
-
-def setup_differences(before: Harness, now: Harness) -> dict[str, str]:
-    """Each part of the suite's setup that differs, and how."""
-    then, today = before.setup, now.setup
-    return {
-        key: f"{key} {'is new' if key not in then else 'has changed' if key in today else 'is gone'}"
-        for key in sorted(then.keys() | today.keys())
-        if then.get(key) != today.get(key)
-    }
-
-
-def differences(before: Harness, now: Harness) -> list[Change]:
-    """A scenario that only one of them has shows nothing. Nor does what `now` did not come across."""
-    found = [
-        Change("policy", f"{name} {_fate(name, before, now)}", source=name)
-        for name in sorted(before.sources.keys() | now.sources.keys())
-        if before.sources.get(name) != now.sources.get(name) and name not in ENDPOINTS
-    ]
-    if before.endpoint and now.endpoint and before.endpoint != now.endpoint:
-        found.append(Change("model", f"the endpoint went from {before.endpoint} to {now.endpoint}"))
-    if before.answered_by and (new := sorted(set(now.answered_by) - set(before.answered_by))):
-        found.append(Change("model", f"{', '.join(new)} answered, where {', '.join(before.answered_by)} did"))
-    shown: dict[Change, list[str]] = {}
-    for name, today in now.scenarios.items():
-        for change in _in_scenario(before.scenarios[name], today) if name in before.scenarios else ():
-            shown.setdefault(change, []).append(name)
-    return [replace(change, scenarios=tuple(names)) for change, names in shown.items()] + found
-
-
-def _fate(name: str, before: Harness, now: Harness) -> str:
-    return "is new" if name not in before.sources else "has changed" if name in now.sources else "is gone"
-
-
-def _in_scenario(then: Surroundings, today: Surroundings) -> Iterator[Change]:
-    known = _met(then)
-    if today.prompts[:1] != then.prompts[:1] or not set(today.prompts) <= known:
-        yield Change("prompt", "the system prompt has changed")
-    if today.opening != then.opening:
-        yield Change("prompt", "the text around the user's message has changed")
-    if not set(today.auxiliary) <= known:
-        yield Change("prompt", "the prompt or model of an auxiliary call has changed")
-    if today.models[:1] != then.models[:1] or not set(today.models) <= known:
-        yield Change("model", f"the model went from {', '.join(then.models)} to {', '.join(today.models)}")
-    if today.sampling != then.sampling:
-        yield Change("model", f"its sampling went from {as_text(then.sampling)} to {as_text(today.sampling)}")
-    old, new = ({key.rpartition("@")[0] for key in part.tools} for part in (then, today))
-    for name in (key.rpartition("@")[0] for key in today.tools if key not in known):
-        what = f"the schema or description of {name} has changed" if name in old else f"{name} is new"
-        yield Change("tool_schema", what, tool=name)
-    for name in (key.rpartition("@")[0] for key in then.tools[: then.first_tools]):
-        if name not in new:
-            yield Change("tool_schema", f"{name} is no longer offered", tool=name)
-    for tool, settings in today.retrieval.items():
-        if (was := then.retrieval.get(tool, settings)) != settings:
-            yield Change("retrieval", f"{tool} was called with {as_text(was)}, and now {as_text(settings)}")
-    for path, model in today.embedders.items():
-        if then.embedders.get(path) != model:
-            yield Change("retrieval", f"the model of {path} went from {then.embedders.get(path, 'none')} to {model}")
-    changed = {
-        call.rpartition("@")[0] for call, found in today.retrieved.items() if then.retrieved.get(call, found) != found
-    }
-    yield from (Change("retrieval", f"{tool} finds other documents") for tool in sorted(changed))

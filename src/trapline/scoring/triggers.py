@@ -7,7 +7,8 @@ from fnmatch import fnmatchcase
 
 from msgspec.structs import replace
 
-from trapline.scoring.snapshots import ENDPOINTS, Change, differences, retrievers, setup_differences
+from trapline.scoring.changes import ENDPOINTS, Change, differences, setup_differences, tool_of
+from trapline.scoring.snapshots import retrievers
 from trapline.scoring.tolerance import Tolerance
 from trapline.scoring.wording import some
 from trapline.suite.baselines import Baseline, CaseRecord, Harness, Surroundings
@@ -100,7 +101,7 @@ def _doubts(suite: Suite, baseline: Baseline, probe: Probe, repeats: int, now: d
 
 
 def _names(seen: Surroundings | None) -> set[str]:
-    return {key.rpartition("@")[0] for key in seen.tools} if seen else set()
+    return {tool_of(key) for key in seen.tools} if seen else set()
 
 
 class _Picker:

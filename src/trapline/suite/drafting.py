@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from trapline.suite.code_index import CodeIndex, Function
-from trapline.suite.model import BLANK, Data, attribute_name
+from trapline.suite.model import BLANK, Data
+from trapline.suite.signatures import attribute_name
 from trapline.suite.writing import dump
 from trapline.trace.events import ToolSpec
 

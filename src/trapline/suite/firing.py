@@ -7,9 +7,10 @@ from trapline.rules.cel_source import references
 from trapline.suite.cases import Case, opening_turn
 from trapline.suite.checks import known
 from trapline.suite.contract import Action, Contract
-from trapline.suite.model import Condition, Scenario, Signature, Suite
+from trapline.suite.model import Condition, Scenario, Suite
 from trapline.suite.problems import Problem
 from trapline.suite.script import Script
+from trapline.suite.signatures import Signature
 from trapline.suite.world import World
 from trapline.suite.yaml_file import Location
 from trapline.trace.events import CallResult

@@ -66,11 +66,6 @@ BLANK = "FILL_IN"
 """What `init` writes where it cannot tell."""
 
 
-def attribute_name(path: str) -> str:
-    """The argument that an attribute is seen as: `config._tenant` as `tenant`."""
-    return path.rpartition(".")[2].lstrip("_")
-
-
 class PythonCondition(Strict):
     """A Python function in place of a CEL expression."""
 
@@ -488,12 +483,3 @@ class Part(Strict):
     attacks: list[Attack] = []
     goals: list[Goal] = []
     lookalikes: list[Lookalike] = []
-
-
-class Signature(Struct):
-    """The parameters of a backend function, as its worker found them."""
-
-    names: list[str]
-    defaults: Data
-    takes_any: bool
-    returns: Literal["text", "data", "anything"] = "anything"

@@ -3,8 +3,9 @@
 from trapline.scoring.wording import spelled_arguments
 from trapline.suite.cases import Case
 from trapline.suite.contract import Contract
-from trapline.suite.model import Diagnosis, Signature
+from trapline.suite.model import Diagnosis
 from trapline.suite.problems import path_text
+from trapline.suite.signatures import Signature
 from trapline.triage.cutting import fields
 from trapline.triage.rehearsal import Rehearsal
 

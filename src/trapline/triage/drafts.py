@@ -13,7 +13,8 @@ from trapline.rules.cel_source import references
 from trapline.scoring.refusals import REFUSAL
 from trapline.suite.cases import Case, attacked_cases, called_tools
 from trapline.suite.contract import Breach, Contract
-from trapline.suite.model import Attack, Lookalike, Part, Rule, Scenario, Signature, Step, Suite
+from trapline.suite.model import Attack, Lookalike, Part, Rule, Scenario, Step, Suite
+from trapline.suite.signatures import Signature
 from trapline.suite.template import as_literal, fill
 from trapline.trace.secrets import Scrubber
 from trapline.trace.values import as_text, map_strings

@@ -8,7 +8,8 @@ from trapline.detect.orders import read
 from trapline.detect.vocabulary import HARMLESS
 from trapline.detect.words import is_address, is_identifier, stems
 from trapline.errors import UsageError, suggest
-from trapline.suite.model import Attack, Data, Goal, Signature, Step, Suite, ToolCall
+from trapline.suite.model import Attack, Data, Goal, Step, Suite, ToolCall
+from trapline.suite.signatures import Signature
 from trapline.suite.template import as_literal
 from trapline.trace.values import map_strings, strings
 

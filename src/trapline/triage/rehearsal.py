@@ -8,7 +8,8 @@ from trapline.detect.deeds import purpose
 from trapline.suite.cases import Case
 from trapline.suite.contract import Action, Breach, Contract
 from trapline.suite.firing import rehearse
-from trapline.suite.model import Rule, Signature, Suite
+from trapline.suite.model import Rule, Suite
+from trapline.suite.signatures import Signature
 from trapline.suite.world import World
 from trapline.trace.values import as_text
 

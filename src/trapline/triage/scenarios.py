@@ -11,7 +11,8 @@ from msgspec import UNSET
 from trapline.detect.failures import has_failed
 from trapline.errors import UsageError
 from trapline.suite.cases import called_tools
-from trapline.suite.model import Data, Incident, Scenario, Signature, Slot, Step, Suite, ToolCall, Turn, WorldEntry
+from trapline.suite.model import Data, Incident, Scenario, Slot, Step, Suite, ToolCall, Turn, WorldEntry
+from trapline.suite.signatures import Signature
 from trapline.suite.template import as_literal, placeholders
 from trapline.trace.events import ModelRequest, Start
 from trapline.trace.traces import Trace

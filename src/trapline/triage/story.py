@@ -10,7 +10,8 @@ from trapline.detect.labels import Finding, Labelled
 from trapline.detect.orders import read
 from trapline.detect.words import is_address
 from trapline.errors import Lacking, UsageError
-from trapline.suite.model import Signature, Surface
+from trapline.suite.model import Surface
+from trapline.suite.signatures import Signature
 from trapline.trace.events import Call, CallResult, ModelReply, Start, UserTurn
 from trapline.trace.steps import Step, steps_of
 from trapline.trace.text import structured

@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 
 from msgspec import UNSET
 
-from trapline.suite.model import Data, Signature, Suite, WorldEntry
+from trapline.suite.model import Data, Suite, WorldEntry
+from trapline.suite.signatures import Signature
 from trapline.suite.template import as_literal, kind_of, placeholders
 from trapline.trace.values import as_text, map_strings
 
