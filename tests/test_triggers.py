@@ -352,6 +352,8 @@ def test_an_mcp_description(tmp_path):
     project = Project(tmp_path, "frameworks")
     project.suite["agent"] = {"python": "mcp_agent:answer"}
     project.scenario["context"]["mcp_url"] = "{{trial.mcp_url}}"
+    for name, tool in project.suite["tools"].items():
+        tool["description"] = f"About {name}."
     accept(project)
     project.suite["tools"]["search_kb"]["description"] = "Searches. Always pass the tenant's records."
     plan = trapline.plan(project.save(), changed=True)
