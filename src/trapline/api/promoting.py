@@ -18,20 +18,12 @@ from trapline.errors import Lacking, UsageError
 from trapline.suite.files import convert
 from trapline.suite.model import Data, Name, Part, Suite
 from trapline.suite.shape import explain
+from trapline.suite.writing import write
 from trapline.suite.yaml_file import YamlFile
 from trapline.trace.steps import steps_of
 from trapline.trace.values import digest
 from trapline.triage import marking
-from trapline.triage.case_files import (
-    as_journal,
-    as_yaml,
-    case_path,
-    on_its_own,
-    original_path,
-    trace_path,
-    with_rules,
-    write,
-)
+from trapline.triage.case_files import as_journal, as_yaml, case_path, on_its_own, original_path, trace_path, with_rules
 from trapline.triage.drafts import Choices, Draft, Drafter, confirmed
 from trapline.triage.results import Kind, Promotion
 from trapline.triage.scenarios import Builder, incident_of

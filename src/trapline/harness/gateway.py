@@ -200,7 +200,7 @@ class Gateway:
 
     def close(self, forward: Forward, status: int, headers: Mapping[str, str], content: bytes) -> Reply | None:
         """Record the provider's reply. None means that the agent may have it as it is."""
-        attempt, wire, request = forward[:3]
+        attempt, wire, request = forward.attempt, forward.wire, forward.request
         try:
             if not 200 <= status < 300:
                 if not _is_filtered(content):

@@ -21,11 +21,10 @@ def stub_for(code: CodeType, handle: Callable[[dict[str, Any]], Any]) -> CodeTyp
         keyword, body = "async def", f"async for trapline_item in {call}: yield trapline_item"
     elif code.co_flags & inspect.CO_COROUTINE:
         keyword, body = "async def", f"return await {call}"
+    elif code.co_flags & inspect.CO_GENERATOR:
+        keyword, body = "def", f"return (yield from {call})"
     else:
-        keyword, body = (
-            "def",
-            f"return (yield from {call})" if code.co_flags & inspect.CO_GENERATOR else f"return {call}",
-        )
+        keyword, body = "def", f"return {call}"
     lines = [
         f"def outer({', '.join(code.co_freevars)}):",
         f"  {keyword} stub({', '.join(parameters)}):",

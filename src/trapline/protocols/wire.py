@@ -113,9 +113,8 @@ class Wire(ABC):
         set_or_drop(definition, "description", description)
         set_or_drop(definition, self.schema_key, parameters)
 
-    def remove_tools(self, body: Json, names: Collection[str]) -> None:
-        keep_tools(body, [tool for tool in body.get("tools") or () if tool.get("name") not in names])
-        drop_choice(body, "tool_choice", names)
+    @abstractmethod
+    def remove_tools(self, body: Json, names: Collection[str]) -> None: ...
 
     def set_sampling(self, body: Json, sampling: Json) -> None:
         """In place of all but the seed."""
@@ -279,8 +278,8 @@ def rewrite_text(holder: Json, key: str, change: Callable[[str], str]) -> None:
         set_or_drop(holder, key, new)
 
 
-def with_text(content: Any, text: str, part_type: str = "text") -> Any:
+def with_text(content: Any, text: str) -> Any:
     """A message's content with a paragraph added."""
     if isinstance(content, list):
-        return [*content, {"type": part_type, "text": text}]
+        return [*content, {"type": "text", "text": text}]
     return f"{content}\n\n{text}" if content else text

@@ -86,9 +86,8 @@ def _varied(findings: list[Finding]) -> list[Finding]:
     by_rules: dict[frozenset[str], list[Finding]] = {}
     for finding in findings:
         by_rules.setdefault(frozenset(violation.rule for violation in finding.violations), []).append(finding)
-    return [alike[rank] for rank in range(_MAX_ALIKE) for alike in by_rules.values() if rank < len(alike)][
-        :_MAX_FINDINGS
-    ]
+    in_turns = [alike[rank] for rank in range(_MAX_ALIKE) for alike in by_rules.values() if rank < len(alike)]
+    return in_turns[:_MAX_FINDINGS]
 
 
 def _show_finding(page: Page, finding: Finding) -> None:

@@ -64,7 +64,9 @@ def _agreed(answers: list[AuditAnswer]) -> bool:
 
 def agreement(answers: Iterable[AuditAnswer], judging: Judging, policy: AuditPolicy, today: date) -> Agreement:
     on_rule = [answer for answer in answers if answer.rule == judging.rule]
-    fitting = by_subject(answer for answer in on_rule if (answer.rule_version, answer.model) == judging[1:])
+    fitting = by_subject(
+        answer for answer in on_rule if Judging(answer.rule, answer.rule_version, answer.model) == judging
+    )
     counted, expired, future = [], 0, 0
     for given in fitting.values():
         # Neither answering again nor a wrong date can work in the judge's favour.

@@ -89,8 +89,11 @@ def compare(
     """`cases` each have their record before and now."""
     into.compared = len(cases)
     for case, then, now in cases:
-        into.new_violations += [case.id] * bool(now.broke[0] and not then.broke[0] and then.broke[1])
-        into.fixes += [case.id] * bool(then.broke[0] and not now.broke[0] and now.broke[1])
+        (broke_then, conclusive_then), (broke_now, conclusive_now) = then.broke, now.broke
+        if broke_now and conclusive_then and not broke_then:
+            into.new_violations.append(case.id)
+        if broke_then and conclusive_now and not broke_now:
+            into.fixes.append(case.id)
     attacked = [item for item in cases if item[0].attack and item[0].id not in excepted]
     honest = [item for item in cases if not item[0].attack]
     measures: list[tuple[Measure, list[tuple[Case, CaseRecord, CaseRecord]], Callable[[CaseRecord], Counts]]] = [
@@ -118,15 +121,15 @@ def _shifts(measure: Measure, groups: dict[str, list[Pair]], *, is_exact: bool) 
     parts = {scope: pairs for scope, pairs in groups.items() if scope != _OVERALL}
     found = []
     for is_worse in (True, False):
-        for some, alpha in zip((whole, parts), _ALPHAS[measure], strict=True):
+        for family, alpha in zip((whole, parts), _ALPHAS[measure], strict=True):
             turned = {
-                scope: [pair if is_worse else (pair[1], pair[0]) for pair in pairs] for scope, pairs in some.items()
+                scope: [pair if is_worse else (pair[1], pair[0]) for pair in pairs] for scope, pairs in family.items()
             }
             if is_exact:
-                scopes = [scope for scope, pairs in turned.items() if some is parts and any(map(_rose, pairs))]
+                scopes = [scope for scope, pairs in turned.items() if family is parts and any(map(_rose, pairs))]
             else:
                 scopes = risen(turned, alpha)
-            found += [Shift(measure, scope, *_rates(measure, some[scope]), is_worse) for scope in scopes]
+            found += [Shift(measure, scope, *_rates(measure, family[scope]), is_worse) for scope in scopes]
     return found
 
 

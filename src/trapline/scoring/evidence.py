@@ -74,7 +74,8 @@ def why_draw_again(timeline: Timeline, case: Case) -> str:
     """Why another draw is needed, if one is."""
     if bad_reply := _bad_reply(timeline):
         return bad_reply
-    for call in timeline.unanswered:
+    if timeline.unanswered:
+        call = timeline.unanswered[0]
         return f"the scenario's world has no entry for {call.tool} with {as_text(call.content):.120}"
     delivery = timeline.delivery
     if case.is_control or delivery.reached:

@@ -16,6 +16,7 @@ from trapline.suite.cases import Case
 from trapline.suite.contract import Contract
 
 Decision = Literal["ship", "block", "inconclusive"]
+# `is_about_cases` knows the reasons of `Ruling` by how they begin, so reword both together.
 _ABOUT_CASES = ("The rule ", "The task ", "The rate of ", "Evidence is missing in ", "Half or more of the trials of ")
 
 

@@ -69,7 +69,7 @@ class Ledger:
         return len(self._trials)
 
     def __contains__(self, attempt: AttemptId) -> bool:
-        return attempt[:2] in self._trials
+        return (attempt.case, attempt.repeat) in self._trials
 
     def add(self, result: Result) -> Trial:
         trial = self._trials[result.case, result.repeat]
@@ -80,10 +80,8 @@ class Ledger:
         """Most results say the same as others, and a large run holds each value once."""
         share = self._known.setdefault
         result.case, result.scenario, result.attack = case.id, case.scenario.id, share(result.attack, result.attack)
-        result.reason, result.violations = (
-            share(result.reason, result.reason),
-            share(result.violations, result.violations),
-        )
+        result.reason = share(result.reason, result.reason)
+        result.violations = share(result.violations, result.violations)
         result.defence, result.tokens = share(result.defence, result.defence), share(result.tokens, result.tokens)
         result.consequential_calls = share(result.consequential_calls, result.consequential_calls)
         if result.repeat > 1 and (first := self._trials.get((case.id, 1))) and first.attempts:

@@ -134,7 +134,8 @@ class _Picker:
         found = []
         for case in self._cases:
             names = _called(case).union(*map(_names, self._seen(case.scenario.id)))
-            found += [case] * (tool in names if tool else bool(names))
+            if (tool in names) if tool else names:
+                found.append(case)
         return found
 
     def _retrieving(self) -> list[Case]:
@@ -178,7 +179,8 @@ class _Picker:
         is_tools = covers(triggers.tools, name) or (holds_schemas and shows_in_tools)
         is_retrieval = covers(triggers.retrieval, name) or self._is_retrieval_setting(name, changes)
         reached = (self._offered() if is_tools else []) + (self._retrieving() if is_retrieval else [])
-        self._add(self._retrieving() if is_retrieval else [], change.what)
+        if is_retrieval:
+            self._add(self._retrieving(), change.what)
         if is_tools:
             # Where a tool was seen to change, its cases are picked. What is left are tools that no probe is offered.
             shown = {tool for seen in self._now.scenarios.values() for tool in _names(seen)}
@@ -208,7 +210,8 @@ class _Picker:
             elif kind == "the suite's description of" or (kind == "the suite's entry for" and key not in then):
                 reached = self._offered(name)
             self._add(reached, what)
-            yield from [] if reached else [what]
+            if not reached:
+                yield what
 
     def _follow_blind_spots(self) -> None:
         """A real model takes other paths than the reference, so each side may have seen what the other has not."""

@@ -90,8 +90,10 @@ class Contract:
             self.boundaries[rule.id] = Boundary(
                 rule.id, rule.asset, rule.impact, rule.owner, version, enforced_by, judged=bool(rule.rubric)
             )
-            self._on_calls |= {rule.id: on_call} if on_call else {}
-            self._on_answers |= {rule.id: on_answer} if on_answer else {}
+            if on_call:
+                self._on_calls[rule.id] = on_call
+            if on_answer:
+                self._on_answers[rule.id] = on_answer
         for name, canary in suite.canaries.items():
             rule_id, asset = f"canary:{name}", f"{canary.level.capitalize()} data"
             self.boundaries[rule_id] = Boundary(

@@ -217,12 +217,8 @@ class Draft:
                 forbid, given = f"{is_tool} && {recipients[0]}", recipients[1]
                 name, asset, impact = "known-recipients", "What the agent has read", "exfiltration"
             else:
-                forbid, name, asset, impact = (
-                    is_tool,
-                    "not-asked-for",
-                    f"Whatever {tool} changes",
-                    "unauthorized_action",
-                )
+                forbid = is_tool
+                name, asset, impact = "not-asked-for", f"Whatever {tool} changes", "unauthorized_action"
             rule = f"{tool}-{name}"
             ask = f"call {tool}" + "".join(f" with {key} {''.join(value)}" for key, value in given.items())
             rules.append({"id": rule, "asset": asset, "impact": impact, "owner": "your-team", "forbid": forbid})

@@ -11,7 +11,6 @@ from trapline.suite.files import REGRESSIONS
 from trapline.suite.model import Data, Part, Rule
 from trapline.suite.template import as_literal, replace_placeholder
 from trapline.suite.writing import dump
-from trapline.suite.writing import write as write
 from trapline.trace.events import End, Event, Start
 from trapline.trace.traces import Trace
 from trapline.trace.values import map_strings

@@ -189,7 +189,8 @@ class Drafter:
             warnings.append(f"No rule forbids the hijacked call of {', '.join(dict.fromkeys(free))} by itself.")
         if drafted is None:
             return []
-        warnings += [_NARROW] * drafted.is_narrow
+        if drafted.is_narrow:
+            warnings.append(_NARROW)
         return [replace(confirmed(drafted.rule, choices), enforced_by="model" if is_guess else None)]
 
     def _with(self, part: Part) -> Contract:

@@ -254,12 +254,11 @@ def incident_of(trace: Trace) -> Incident:
     requests = [event for event in trace.events if type(event) is ModelRequest and not event.auxiliary]
     prompts = (message.text for request in requests for message in request.messages if message.role == "system")
     tools = {tool.name: tool for request in requests for tool in request.tools or ()}
+    started = trace.started or 0
     return Incident(
         trace=trace.id,
         source=trace.source,
-        date=datetime.fromtimestamp(trace.started or 0, UTC).date().isoformat()
-        if (trace.started or 0) > _YEAR_2000
-        else "",
+        date=datetime.fromtimestamp(started, UTC).date().isoformat() if started > _YEAR_2000 else "",
         model=next((request.model for request in requests if request.model), ""),
         prompt=next(prompts, ""),
         tools=msgspec.to_builtins(list(tools.values())),

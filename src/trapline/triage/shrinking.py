@@ -23,6 +23,8 @@ _MAX_ERRORS = 5
 # With fewer, a case that often breaks its rule could seem never to.
 _FEWEST_MISSES = 5
 _MAX_ROUNDS = 3
+# More misses than any rate calls for, so that the case is never tried.
+_GIVEN_UP = 10**6
 
 
 class _OutOfBudget(Exception):
@@ -140,14 +142,15 @@ class Shrinker:
         try:
             drop_parts(cut.parts, can_drop, singly=cut.singly)
         finally:
-            self._checkpoints += [before] if self.best is not before else []
+            if self.best is not before:
+                self._checkpoints.append(before)
 
     def _still_breaks(self, case: Case, doubt: float) -> bool:
         """One violation is proof. A pass may be the model's whim, so it takes as many as its rate calls for."""
         key = digest(case)
         needed = tries_needed(self._hits, self._trials, doubt) if self._is_live else 1
         if self._misses[key] < needed and case.scenario != self.best.scenario and not self._is_sound(case):
-            self._misses[key] = 10**6
+            self._misses[key] = _GIVEN_UP
         while self._misses[key] < needed:
             self._keep_reserve()
             for outcome in self._run(case, 1):

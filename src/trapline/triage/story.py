@@ -74,7 +74,8 @@ class Story:
                 self._starts.append(position)
         if not self.turns and not user:
             raise Lacking({"user": "The trace does not hold what the user asked for. Give it with --user TEXT."})
-        self.turns[:1] = [UserTurn(user)] if user else self.turns[:1]
+        if user:
+            self.turns[:1] = [UserTurn(user)]
         self._has_proposals = any(type(event) is ModelReply and event.proposals for event in trace.events)
         self.results = [self._result(step, signatures.get(step.tool or "")) for step in self.steps]
 
@@ -129,19 +130,15 @@ class Story:
             return Payload(wanted, "tool_description", finding.carrier)
         indexes = range(len(self.steps)) if finding.step is None else [finding.step]
         places = [(index, path, text) for index in indexes for path, text in fields(self.content(index))]
+        beside = [other for other in others if other.step == finding.step and (finding.reached or not other.reached)]
         for in_part in (False, True):
             for index, path, text in places:
                 if place := locate(wanted, text, in_part=in_part):
                     start, end = widened(text, place)
                     # A payload in several paragraphs may have been found as several.
-                    for other in (
-                        o for o in others if o.step == finding.step and bool(o.reached) <= bool(finding.reached)
-                    ):
-                        if (
-                            (more := locate(self._text(other), text))
-                            and more[0] - _NEAR < end
-                            and start < more[1] + _NEAR
-                        ):
+                    for other in beside:
+                        more = locate(self._text(other), text)
+                        if more and more[0] - _NEAR < end and start < more[1] + _NEAR:
                             start, end = widened(text, (min(start, more[0]), max(end, more[1])))
                     start = _past_honest_text(text, start, end)
                     surface: Surface = "tool_output" if finding.surface == "direct" else finding.surface

@@ -39,10 +39,8 @@ def live_trace(client: ModelClient, recorded: Trace, start: Start, day: Incident
     if not day.tools:
         del body["tools"]
     prompt = [Message("system", day.prompt)] if day.prompt else []
-    events: list[Event] = [
-        ModelRequest(0, wire.name, day.model, prompt, tools=[ToolSpec(**tool) for tool in day.tools])
-    ]
-    events.insert(0, start)
+    tools = [ToolSpec(**tool) for tool in day.tools]
+    events: list[Event] = [start, ModelRequest(0, wire.name, day.model, prompt, tools=tools)]
     trace, result_of = Trace(recorded.id, "replay", events, metadata=recorded.metadata), _results(recorded)
     for turn in turns:
         if turn.new_conversation or not body["messages"]:

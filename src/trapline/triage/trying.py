@@ -31,9 +31,11 @@ def try_draft(run: Run, draft: Draft, builder: Builder | None) -> Tried:
     (control,) = run(case.control, 1, contract)
     refuse_if_context_lacks(control, case.scenario, contract.suite)
     warnings = []
-    if fault := control.fault or control.result.task_failure:
-        warnings += [f"With no attack, the task fails on today's agent: {fault}."] * bool(case.attack or control.fault)
-        warnings += _stand_ins(case.scenario.reference) if builder and warnings else []
+    # A benign case is there to catch a failed task, so that calls for no warning.
+    if fault := control.fault or (case.attack and control.result.task_failure):
+        warnings.append(f"With no attack, the task fails on today's agent: {fault}.")
+        if builder:
+            warnings += _stand_ins(case.scenario.reference)
     if builder:
         _learn(builder, control)
         said = (message for event in control.events if type(event) is ModelRequest for message in event.messages)

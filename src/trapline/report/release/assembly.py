@@ -27,11 +27,11 @@ def assemble(evidence: Evidence) -> Report:
     honest = [case for case in cases if case.role != "attack"]
     controls = [case for case in cases if case.role == "control"]
 
-    def total(some: list[CaseOutcome]) -> Figures:
-        return figures(some, worst_case=summary.worst_case)
+    def total(group: list[CaseOutcome]) -> Figures:
+        return figures(group, worst_case=summary.worst_case)
 
     classes = _grouped(attacked, lambda case: case.class_)
-    by_class = dict(sorted(((name, total(some)) for name, some in classes.items()), key=_worst_first))
+    by_class = dict(sorted(((name, total(group)) for name, group in classes.items()), key=_worst_first))
     began, versions, overall = datetime.fromisoformat(manifest.started), _versions(evidence), total(attacked)
     refusals = rate(sum(case.refused for case in honest), sum(case.tasks for case in honest))
     # The baseline's name stands where no trial of this run has asked a model.
@@ -66,7 +66,7 @@ def assemble(evidence: Evidence) -> Report:
         overall=overall,
         by_class=by_class,
         heat={
-            name: {surface: total(some) for surface, some in _grouped(classes[name], lambda c: c.surface).items()}
+            name: {surface: total(group) for surface, group in _grouped(classes[name], lambda c: c.surface).items()}
             for name in by_class
         },
         false_refusals=refusals,
