@@ -107,7 +107,7 @@ def test_a_cluster_with_tls(tmp_path):
 def test_a_worker_is_killed_in_mid_scan(dask):
     dask.add_workers([], [])
     found = outcome(f"{URL}in", scheduler=dask.address, each=lambda number: number or dask.workers[0].kill())
-    assert dask.workers[0].wait() == -9 and "Removing worker" in dask.log("scheduler")
+    assert dask.workers[0].wait() == -9 and "Remove worker" in dask.log("scheduler")
     assert_as_local(found)
 
 

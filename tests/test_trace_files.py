@@ -171,7 +171,8 @@ def test_hostile_text_stays_inert_in_the_terminal(tmp_path):
 @pytest.mark.parametrize("kind", ["messages", "spans"])
 def test_memory_does_not_grow_with_the_file(tmp_path, monkeypatch, kind):
     monkeypatch.setattr("trapline.api.intake._BATCH_TRACES", 10)
-    monkeypatch.setattr(chunks, "CHUNK_BYTES", 20_000)
+    monkeypatch.setattr(chunks, "CHUNK_BYTES", 2**16)
+    monkeypatch.setattr("trapline.trace.secret_signs._MAX_REMEMBERED", 100)
     spans, request = otlp_spans("otel_openai_v2_span.otlp.json")
 
     def peak(count):
