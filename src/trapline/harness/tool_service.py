@@ -26,6 +26,7 @@ class ToolService:
     def __init__(self, suite: Suite, sandbox: Sandbox) -> None:
         self._tools = {name: tool for name, tool in suite.tools.items() if not (tool.no_backend or tool.live)}
         self._sandbox = sandbox
+        self._has_own_backends = suite.agent.python is not None
         self._validator = cache(self._make_validator)
 
     def list_tools(self, attempt: Attempt | None) -> list[ToolSpec]:
@@ -33,7 +34,7 @@ class ToolService:
         specs = {
             name: ToolSpec(name, tool.description, tool.schema or {"type": "object"})
             for name, tool in self._tools.items()
-            if tool.description or not tool.replaces  # The others are the agent's own backends.
+            if tool.description or not (tool.replaces and self._has_own_backends)
         }
         if attempt is None:
             return list(specs.values())

@@ -9,7 +9,7 @@ from trapline.scoring.wording import count, some
 from trapline.suite.baselines import Baseline, CaseRecord, Settings
 from trapline.suite.cases import Case
 from trapline.suite.contract import Contract
-from trapline.suite.model import Data, Gate, Suite
+from trapline.suite.model import Allow, Data, Gate, Suite
 from trapline.trace.values import as_text, digest
 
 
@@ -34,7 +34,7 @@ def settings_of(suite: Suite) -> Settings:
     tools, allowed = suite.tools.items(), msgspec.structs.asdict(suite.allow)
     allowed |= {"read_only": [name for name, tool in tools if tool.read_only]}
     allowed |= {"no_backend": [name for name, tool in tools if tool.no_backend]}
-    allowed |= {"ignored variables": suite.triggers.ignore}
+    allowed |= {"triggers.ignore": suite.triggers.ignore}
     return Settings(
         repeats=suite.repeats,
         sample=suite.sample.cases if suite.sample else None,
@@ -134,4 +134,5 @@ def _other_settings(then: Settings, now: Settings) -> Iterator[str]:
             yield f"the `denied_when` of {name} is new or edited"
     for name, items in now.allow.items():
         if new := [item for item in items if item not in then.allow.get(name, ())]:
-            yield f"{name if name in ('read_only', 'no_backend') else f'allow.{name}'} now has {some(new)}"
+            setting = f"allow.{name}" if name in Allow.__struct_fields__ else name
+            yield f"{setting} now has {some(new)}"
