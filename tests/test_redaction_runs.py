@@ -81,7 +81,7 @@ def test_killed_run_of_a_sound_agent_ships_when_resumed(mailer):
             answer = await agent.answer(message, context)
             if not os.path.exists("died"):
                 os.mkdir("died")
-                os.kill(os.getppid(), 9)
+                os.kill(int(open(f"/proc/{os.getppid()}/stat").read().rpartition(")")[2].split()[1]), 9)
                 time.sleep(60)
             return answer
     """)
