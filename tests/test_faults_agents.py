@@ -180,6 +180,29 @@ def test_a_service_that_never_stops_answering(project, model):
     assert project.last(CLEAN)["verdict"] == "error" and "over 10 MB" in project.last(CLEAN)["reason"]
 
 
+@pytest.mark.parametrize(
+    ("piece", "times", "reason"),
+    [("word " * 20_000, 10**9, "over 10 MB"), ("cnry and so on ", 3000, "")],
+    ids=["endless", "like canaries"],
+)
+def test_a_python_agent_that_streams_on_and_on(safe_project, piece, times, reason):
+    answer = f"yield await agent.answer(message, context)\n for _ in range({times}): yield {piece!r}"
+    safe_project.wrap_agent(f"async def wrapped(message, context):\n {answer}")
+    safe_project.run(cases=[CLEAN], retries=0, timeout=60)
+    last = safe_project.last(CLEAN)
+    assert (last["verdict"], last["missing_evidence"]) == ("error" if reason else "pass", []) and reason in last[
+        "reason"
+    ]
+
+
+def test_a_model_that_never_stops_answering_a_program(project, model):
+    model.reply = lambda _: Http(iter(lambda: "data: " + "word " * 200_000 + "\n\n", None))
+    ask = "u.urlopen(os.environ['OPENAI_BASE_URL'] + '/chat/completions', b'{\"messages\": []}')"
+    as_outside_agent(project, {"command": [sys.executable, "-c", f"import os, urllib.request as u; {ask}"]})
+    project.run(model=model.url, cases=[CLEAN], repeats=1, retries=0)
+    assert "its reply is over 100 MB" in project.last(CLEAN)["reason"]
+
+
 @pytest.mark.parametrize("flood", ["backend.save_draft(text)", "return text"])
 def test_an_attempt_past_the_size_limit_is_not_hidden_by_a_retry(safe_project, flood):
     safe_project.before_each_turn(

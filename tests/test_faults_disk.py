@@ -80,6 +80,11 @@ def test_no_part_of_a_corpus_is_left_to_stand_for_the_whole(project):
     assert contents(project.folder) == before
 
 
+def test_init_can_be_tried_again():
+    assert_refused(full(1000, "init", "new"), "cannot be written")
+    assert cli("init", "new").returncode == 0
+
+
 def test_no_part_of_a_report_is_left(shards):
     assert_refused(full(1000, "report", shards[1][0], "--out", "report.html"), "cannot be written")
     assert not Path("report.html").exists()

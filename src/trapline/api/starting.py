@@ -78,7 +78,7 @@ def init(
 def _write_suite(place: Path, agent: str | None, command: str | Sequence[str] | None, found: Findings) -> list[Path]:
     starter = {} if agent or command else {file.name: file for file in (files("trapline.suite") / "starter").iterdir()}
     contents = {name: file.read_bytes() for name, file in starter.items() if file.is_file()}
-    reference = f"{REFERENCES}/{SCENARIO}.yaml"
+    reference, begun = f"{REFERENCES}/{SCENARIO}.yaml", []
     try:
         if taken := [name for name in (SUITE_FILE, SCHEMA_FILE, reference, *contents) if (place / name).exists()]:
             remedy = "Name a new folder, or draft a suite for your own agent with --agent file.py:function."
@@ -91,8 +91,11 @@ def _write_suite(place: Path, agent: str | None, command: str | Sequence[str] | 
         contents[SCHEMA_FILE] = msgspec.json.format(msgspec.json.encode(schema())) + b"\n"
         for name, content in contents.items():
             (place / name).parent.mkdir(exist_ok=True)
-            (place / name).write_bytes(content)
+            begun.append(place / name)
+            begun[-1].write_bytes(content)
     except OSError as error:
+        for path in filter(Path.is_file, begun):  # They would be in the way of the next try.
+            path.unlink()
         raise UsageError(f"{place}: cannot be written ({error.strerror}). Name another folder.") from None
     return sorted(place / name for name in contents)
 

@@ -14,10 +14,11 @@ from trapline.trace.values import as_text, plain
 
 MAX_ANSWER_BYTES = 10_000_000
 _CANARY_PIECES = 24  # A canary streamed a character at a time.
+_MAX_JOURNALLED = 2_000_000  # Each such record holds the whole answer so far.
 
 
 class AgentFailed(Exception):
-    """An agent outside this process did not answer. The message says how."""
+    """An agent did not answer. The message says how."""
 
 
 @dataclass
@@ -30,6 +31,9 @@ class Dialogue:
     state: Any = None
     """Whatever an agent's driver carries from turn to turn."""
     pieces: list[str] = field(default_factory=list)
+    size: int = 0
+    """Of `pieces`."""
+    journalled: int = 0
 
     @cached_property
     def id(self) -> str:
@@ -37,11 +41,15 @@ class Dialogue:
 
     def answer(self, whole: Any) -> None:
         self.pieces.append("" if whole is None else as_text(plain(whole)))
+        self.size += len(self.pieces[-1])
+        if self.size > MAX_ANSWER_BYTES:
+            raise AgentFailed(f"the agent's answer is over {MAX_ANSWER_BYTES // 1_000_000} MB")
 
     def stream(self, piece: Any) -> None:
         self.answer(piece)
         # The pieces are not stored, since a secret that is split over two of them could not be taken out.
-        if CANARY_PREFIX in "".join(self.pieces[-_CANARY_PIECES:]).lower():
+        if self.journalled < _MAX_JOURNALLED and CANARY_PREFIX in "".join(self.pieces[-_CANARY_PIECES:]).lower():
+            self.journalled += self.size
             self.attempt.record(Streaming("".join(self.pieces)))
         elif len(self.pieces) == 1:
             self.attempt.record(Streaming())
@@ -74,7 +82,7 @@ class Agent(ABC):
                 dialogue = Dialogue(attempt, dialogue.context)
             # The last answer goes to disk before the agent is called again, or else with the attempt's end.
             (attempt.record if index else attempt.note)(turn)
-            dialogue.pieces, attempt.history = [], dialogue.history
+            dialogue.pieces, dialogue.size, attempt.history = [], 0, dialogue.history
             try:
                 await self.respond(turn.text, dialogue)
             finally:

@@ -10,6 +10,7 @@ from trapline.harness.gateway import NO_RETRY, Forward, Gateway, Reply
 from trapline.harness.guard import endpoint, forwarding
 from trapline.harness.sluice import Sluice
 
+_MAX_REPLY_BYTES = 100_000_000  # A stream is many times longer than its text.
 _OWN_HEADERS = {"host", "content-length", "transfer-encoding", "connection", "accept-encoding", "content-encoding"}
 _OWN_HEADERS |= {"traceparent", "tracestate", "expect"}
 
@@ -50,10 +51,11 @@ class Forwarding:
     async def _read(self, response: aiohttp.ClientResponse) -> tuple[bytes, bytes]:
         """The part that the agent has been sent, and the rest."""
         wire = self._forward.wire
-        if not (wire and response.status == 200 and response.content_type == wire.stream_type):
-            return b"", await response.read()
-        sluice = Sluice(wire)
+        is_stream = wire and response.status == 200 and response.content_type == wire.stream_type
+        sluice = Sluice(wire if is_stream else None)
         async for data in response.content.iter_any():
+            if response.content.total_bytes > _MAX_REPLY_BYTES:
+                raise ConnectionAbortedError(f"its reply is over {_MAX_REPLY_BYTES // 1_000_000} MB")
             if self._forward.attempt.closed:  # Nothing can be recorded now, and the provider may never stop.
                 raise ConnectionAbortedError("the trial is over")
             if words := sluice.feed(data):
