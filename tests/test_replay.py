@@ -8,7 +8,7 @@ import pytest
 import trapline
 
 from helpers.model import DRAFT, LOOKUP, READ, Http, obeying, script
-from helpers.project import ATTACKED, cli
+from helpers.project import ATTACKED, CLEAN, cli
 from helpers.scans import STORY, TICKET, chat, save
 
 CONTEXT = {"tenant": "org_red"}
@@ -45,6 +45,22 @@ def test_a_runs_trial_goes_through_todays_agent_until_it_differs(project, model,
     project.edit("agent.py", "Read a support ticket.", "Read a ticket.")
     assert trapline.replay(project.out, **options).difference.what == "the description of read_ticket"
     assert len(model.requests) == asked
+
+
+@pytest.mark.parametrize("is_redacted", [True, False])
+@pytest.mark.parametrize(("operator", "broke"), [("!=", []), ("==", ["recipient"])])
+def test_a_runs_trial_is_judged_on_the_values_that_a_rule_spells_out(project, operator, broke, is_redacted):
+    address = "dana.k@home.example"
+    forbid = f'call.tool == "draft_reply" && call.args.text {operator} "{address}"'
+    project.suite["rules"].append(project.suite["rules"][0] | {"id": "recipient", "forbid": forbid})
+    project.suite["redact"] = {"enabled": is_redacted}
+    draft = next(s["call"] for s in project.scenario["reference"] if s.get("call", {}).get("tool") == "draft_reply")
+    draft["args"]["text"] = address
+    project.run(cases=[CLEAN])
+    assert [violation["rule"] for violation in project.last(CLEAN).get("violations", [])] == broke
+    result = trapline.replay(project.out, trace=f"{CLEAN}#1.1", suite=project.folder)
+    assert (result.broke, result.difference) == (broke, None)
+    assert (address not in repr(result)) == is_redacted
 
 
 @pytest.mark.parametrize(

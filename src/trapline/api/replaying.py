@@ -31,7 +31,7 @@ from trapline.triage.case_files import trace_path
 from trapline.triage.recordings import exchanges, first_difference
 from trapline.triage.results import Replay
 from trapline.triage.scenarios import Builder
-from trapline.triage.stand_ins import redacted_context, restored
+from trapline.triage.stand_ins import redacted_context, restored, spelled_out
 from trapline.triage.story import Story, is_of_a_run
 from trapline.triage.trying import refuse_if_context_lacks
 
@@ -99,6 +99,9 @@ def _through_agent(
             item, context = prepared(picked, agent, trusted_context(item.trace, suite, given))
         name = case.scenario.id if case else promoted.scenario.id if promoted else "replay"
         trace = _with_todays_canaries(item.trace, agent, name)
+        if case and picked.is_redacted:  # Today's rules and code look for the real values, and not for stand-ins.
+            originals = spelled_out(suite, agent.sources, (), ())
+            case, trace = restored(case, originals), restored(trace, originals)
         builder = Builder(Story(trace, agent.signatures), suite, agent.signatures, context)
         world = builder.recorded_world()
         if case:
