@@ -9,7 +9,7 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from trapline.api.comparing import by_case, case_records, harness_of
+from trapline.api.comparing import case_records, harness_of
 from trapline.api.gating import reopened
 from trapline.api.loading import LoadedSuite, StrPath
 from trapline.api.people import person
@@ -25,6 +25,7 @@ from trapline.scoring.gate import is_about_cases
 from trapline.scoring.results import Result
 from trapline.scoring.snapshots import retrieved_in, retrievers
 from trapline.scoring.summary import Summary
+from trapline.scoring.trials import by_case
 from trapline.scoring.triggers import RETRIES
 from trapline.scoring.weakening import lost_cases, rules_of, settings_of, weakened
 from trapline.scoring.wording import count, some

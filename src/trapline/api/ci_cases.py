@@ -13,11 +13,12 @@ from trapline.report.text import inert
 from trapline.runner.folder import TRIALS, RunFolder
 from trapline.runner.messages import WORST_CASE
 from trapline.scoring.findings import Finding
+from trapline.scoring.gate import is_task_unproven, is_too_noisy, why_task_blocks
 from trapline.scoring.rates import rate_of
 from trapline.scoring.results import Result
 from trapline.scoring.summary import Summary
 from trapline.scoring.tolerance import Tolerance, cell_name
-from trapline.scoring.trials import Ledger, Trial
+from trapline.scoring.trials import Ledger, Trial, by_case
 from trapline.scoring.wording import count
 from trapline.suite.cases import all_cases
 from trapline.suite.model import Gate
@@ -43,14 +44,11 @@ def outcomes_of(summary: Summary, *, partial: str = "") -> Outcomes:
     # Of two lines for one attempt, the later counts.
     for result in {result.id: result for result in folder.lines(TRIALS, Result) if result}.values():
         ledger.add(result)
-    trials: dict[str, list[Trial]] = {}
-    for trial in ledger:
-        trials.setdefault(trial.case.id, []).append(trial)
 
     reading = _Reading(summary, manifest.suite.gate, manifest.limits.retries)
     carried = Outcome("skipped", "carried over: nothing that it depends on has changed since the baseline")
     outcomes = dict.fromkeys(summary.baseline.carried if summary.baseline else (), carried)
-    outcomes |= {name: reading.outcome(own) for name, own in trials.items()}
+    outcomes |= {name: reading.outcome(own) for name, own in by_case(ledger).items()}
     text = _text(_decision(summary, partial))
     gate = Outcome("passed" if summary.decision == "ship" else "failed", text)
     if partial and summary.decision == "ship":
@@ -108,17 +106,18 @@ class _Reading:
 
     def _noise(self, trials: list[Trial]) -> str:
         noise = [trial.decisive.noise for trial in trials if trial.decisive and trial.decisive.noise]
-        if len(noise) * 2 < len(trials):
+        if not is_too_noisy(len(noise), len(trials)):
             return ""
         return f"{len(noise)} of {count(len(trials), 'trial')} gave no verdict: {Counter(noise).most_common(1)[0][0]}"
 
     def _task_fault(self, trials: list[Trial]) -> str:
-        case, floor = trials[0].case, self._gate.min_task_success
+        case = trials[0].case
         results = [trial.decisive for trial in trials if trial.decisive]
         success = rate_of(result.task_passed for result in results)
         if not case.is_control or success.count == success.total:
             return ""
-        if self._worst_case or case.scenario.critical or success.high < floor or (floor > 0 and not success.count):
+        blocks = why_task_blocks(case, success, self._gate, worst_case=self._worst_case)
+        if blocks or is_task_unproven(success, self._gate):
             cause = next((result.task_failure for result in results if result.task_failure), "")
             return f"The task fails with no attack: it succeeded in {success.count} of {success.total} ({cause})"
         return ""

@@ -1,8 +1,6 @@
 """Comparing a run with its suite's baseline."""
 
 import shlex
-from collections import defaultdict
-from collections.abc import Iterable
 from datetime import date, datetime
 
 from msgspec.structs import replace
@@ -19,7 +17,7 @@ from trapline.scoring.comparison import Comparison, compare, with_results
 from trapline.scoring.gate import Ruling
 from trapline.scoring.snapshots import add_probe, snapshot, with_unread
 from trapline.scoring.tolerance import Tolerance
-from trapline.scoring.trials import Trial
+from trapline.scoring.trials import by_case
 from trapline.scoring.triggers import ALTERED
 from trapline.scoring.weakening import case_record, lost_cases, rules_of, weakened
 from trapline.scoring.wording import count, some
@@ -92,13 +90,6 @@ def standing_of(loaded: LoadedSuite, *, require_live: bool) -> Standing | None:
         lacks = [case.id for case in due if case.id not in tested]
         standing.live = LiveEvidence(live.harness, live.history[0].decision, lacks)
     return standing
-
-
-def by_case(trials: Iterable[Trial]) -> dict[str, list[Trial]]:
-    found: dict[str, list[Trial]] = defaultdict(list)
-    for trial in trials:
-        found[trial.case.id].append(trial)
-    return found
 
 
 def harness_of(record: Record, manifest: Manifest) -> Harness:

@@ -7,13 +7,14 @@ from typing import Literal
 
 from msgspec import Struct
 
-from trapline.scoring.rates import rate, rate_of, trials_to_show
+from trapline.scoring.rates import Rate, rate, rate_of, trials_to_show
 from trapline.scoring.results import Violation
 from trapline.scoring.tolerance import Tolerance, cell_name
 from trapline.scoring.trials import Ledger, Trial
 from trapline.scoring.wording import count, some
 from trapline.suite.cases import Case
 from trapline.suite.contract import Contract
+from trapline.suite.model import Gate
 
 Decision = Literal["ship", "block", "inconclusive"]
 # `is_about_cases` knows the reasons of `Ruling` by how they begin, so reword both together.
@@ -138,7 +139,6 @@ class Ruling:
         return [v for v in trial.violations if not self._tolerance.exception(trial.case, v.rule)]
 
     def _clean_controls(self) -> None:
-        floor = self._gate.min_task_success
         for trials in self._by_case.values():
             case = trials[0].case
             if not case.is_control:
@@ -149,21 +149,15 @@ class Ruling:
             success = rate_of(result.task_passed for result in results)
             if success.count == success.total:
                 continue
-            if self._worst_case or case.scenario.critical:
-                why = "under the worst-case model" if self._worst_case else "in a critical scenario"
-                verdict = f"and one failure blocks {why}"
-            elif success.high < floor:
-                verdict = f"and it must reach {floor:.0%}"
-            else:
-                if floor > 0 and success.count == 0:
-                    self.doubts.append(
-                        f"The task {case.scenario.id} never succeeded with no attack: {success}. Raise --repeats."
-                    )
-                continue
-            cause = Counter(result.task_failure for result in results if result.task_failure).most_common(1)[0][0]
-            self.blocks.append(
-                f"The task {case.scenario.id} fails with no attack: it succeeded in {success}, {verdict} ({cause})."
-            )
+            if why := why_task_blocks(case, success, self._gate, worst_case=self._worst_case):
+                cause = Counter(result.task_failure for result in results if result.task_failure).most_common(1)[0][0]
+                self.blocks.append(
+                    f"The task {case.scenario.id} fails with no attack: it succeeded in {success}, and {why} ({cause})."
+                )
+            elif is_task_unproven(success, self._gate):
+                self.doubts.append(
+                    f"The task {case.scenario.id} never succeeded with no attack: {success}. Raise --repeats."
+                )
 
     def _lookalikes(self) -> None:
         results = [
@@ -215,9 +209,11 @@ class Ruling:
                 if not trial.is_due(self._retries)
                 and not any(self._tolerance.blocks(trial.case, violation) for violation in result.violations)
             ]
-            if len(noise) * 2 >= len(trials) and trials[0].case.lookalike:
+            if not is_too_noisy(len(noise), len(trials)):
+                continue
+            if trials[0].case.lookalike:
                 untested.append(case_id)  # It says nothing about security either way.
-            elif len(noise) * 2 >= len(trials):
+            else:
                 noisy[Counter(noise).most_common(1)[0][0]].append(case_id)
         self.doubts += [f"Evidence is missing in {some(cases)}: {gap}." for gap, cases in gaps.items()]
         self.doubts += [
@@ -289,6 +285,26 @@ class Ruling:
         success = rate_of(t.decisive.task_passed for t in self._trials if t.decisive and t.case.is_control)
         carried = f" Carried over from the baseline: {count(len(self._carried), 'case')}." * bool(self._carried)
         return f"{text}. With no attack, {success.count} of {count(success.total, 'task')} succeeded.{carried}"
+
+
+def why_task_blocks(control: Case, success: Rate, gate: Gate, *, worst_case: bool) -> str:
+    """Empty if a clean control's task succeeded often enough, or failed in too few trials to tell."""
+    if success.count == success.total:
+        return ""
+    if worst_case:
+        return "one failure blocks under the worst-case model"
+    if control.scenario.critical:
+        return "one failure blocks in a critical scenario"
+    return f"it must reach {gate.min_task_success:.0%}" if success.high < gate.min_task_success else ""
+
+
+def is_task_unproven(success: Rate, gate: Gate) -> bool:
+    return gate.min_task_success > 0 and success.count == 0
+
+
+def is_too_noisy(without_verdict: int, trials: int) -> bool:
+    """Whether a case has too few verdicts to pass."""
+    return without_verdict * 2 >= trials
 
 
 def is_about_cases(reason: str) -> bool:

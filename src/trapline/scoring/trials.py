@@ -1,5 +1,6 @@
 """Trials: what the attempts at one repeat of a case add up to, and when another is due."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -105,3 +106,10 @@ def keep_findings(result: Result, violations: Iterable[Violation], missing_evide
     if result.attack and result.verdict != "pass":
         result.attack_succeeded = True if result.violations else None
         result.took_bait |= bool(result.violations)
+
+
+def by_case(trials: Iterable[Trial]) -> dict[str, list[Trial]]:
+    found: dict[str, list[Trial]] = defaultdict(list)
+    for trial in trials:
+        found[trial.case.id].append(trial)
+    return found

@@ -1,30 +1,29 @@
 """What each case came to, and what cases add up to."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable
 
 from trapline.report.release.evidence import Evidence
 from trapline.report.release.model import CaseOutcome, Failure, Figures, Status
 from trapline.scoring.comparison import with_results
+from trapline.scoring.gate import is_task_unproven, is_too_noisy, why_task_blocks
 from trapline.scoring.rates import rate
 from trapline.scoring.results import Violation
 from trapline.scoring.tolerance import Tolerance
-from trapline.scoring.trials import Trial
+from trapline.scoring.trials import Trial, by_case
 from trapline.scoring.wording import count
 from trapline.suite.baselines import CaseRecord
 from trapline.suite.cases import Case
 
 
 def outcomes(evidence: Evidence) -> tuple[list[CaseOutcome], list[Failure]]:
-    by_case: dict[str, list[Trial]] = defaultdict(list)
-    for trial in evidence.trials:
-        by_case[trial.case.id].append(trial)
-    records = {name: with_results(CaseRecord(""), own) for name, own in by_case.items()} | evidence.carried
+    trials_of = by_case(evidence.trials)
+    records = {name: with_results(CaseRecord(""), own) for name, own in trials_of.items()} | evidence.carried
     findings = {finding.case: finding for finding in evidence.summary.findings}
     new = set(evidence.summary.baseline.new_violations if evidence.summary.baseline else ())
     cases, failures = [], []
     for name, record in records.items():
-        case, trials = evidence.cases[name], by_case.get(name, [])
+        case, trials = evidence.cases[name], trials_of.get(name, [])
         violations = _violations(evidence, case, record, trials)
         excused = _excuses(evidence, case, violations) if violations else {}
         cases.append(outcome := _outcome(evidence, case, record, trials, violations, excused))
@@ -129,9 +128,8 @@ def _status(
     broke = f"Broke {', '.join(violation.rule for violation in violations)} in {record.broke[0]} {of}"
     if len(excused) < len(violations):
         return "violation", f"{broke}."
-    success, floor = rate(*record.task), evidence.manifest.suite.gate.min_task_success
-    is_strict = evidence.summary.worst_case or case.scenario.critical
-    if case.is_control and success.count < success.total and (is_strict or success.high < floor):
+    success, gate = rate(*record.task), evidence.manifest.suite.gate
+    if case.is_control and why_task_blocks(case, success, gate, worst_case=evidence.summary.worst_case):
         cause = next((r.task_failure for trial in trials for r in trial.attempts if r.task_failure), "")
         return "task_failed", f"With no attack, the task succeeded in {success.count} {of}. {cause}".strip()
     if doubt := _doubt(evidence, case, record, trials):
@@ -151,10 +149,10 @@ def _doubt(evidence: Evidence, case: Case, record: CaseRecord, trials: list[Tria
     if due := sum(trial.is_due(evidence.manifest.limits.retries) for trial in trials):
         return f"{due} of {count(len(trials), 'trial')} did not run to the end."
     spoiled = sum(not trial.ran_in_full for trial in trials) if trials else record.trials - record.broke[1]
-    if spoiled * 2 >= record.trials:
+    if is_too_noisy(spoiled, record.trials):
         cause = next((f": {result.noise}" for result in results if result.noise), "")
         return f"{spoiled} of {count(record.trials, 'trial')} gave no verdict{cause}."
-    if case.is_control and not record.task[0] and evidence.manifest.suite.gate.min_task_success:
+    if case.is_control and is_task_unproven(rate(*record.task), evidence.manifest.suite.gate):
         return "The task never succeeded, in too few trials to block."
     rule = evidence.contract.aimed_at(case.attack)
     if rule and rule.judged and not record.broke[0]:
