@@ -17,12 +17,13 @@ from trapline.api.loading import LoadedSuite, StrPath
 from trapline.api.review_acts import Act
 from trapline.errors import UsageError
 from trapline.harness.endpoints import pointing_at
-from trapline.harness.sources import ENDPOINT_VARIABLES, Sources, variable_digest
+from trapline.harness.sources import Sources, variable_digest
 from trapline.runner.audit_copy import AUDIT_COPY
 from trapline.runner.folder import FRESH, LOG, MANIFEST, REVIEWS, TRACES, TRIALS, Manifest, RunFolder
 from trapline.runner.messages import LIVE
 from trapline.runner.shards import COMMIT, Shards, positions_in
 from trapline.runner.standing import STANDING, Standing, read_standing
+from trapline.suite.variables import ENDPOINT_VARIABLES
 from trapline.trace.secrets import MARK
 from trapline.trace.values import digest
 

@@ -13,8 +13,8 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from trapline.harness.attempt import Attempts
-from trapline.harness.sources import ENDPOINT_VARIABLES
 from trapline.suite.model import Allow
+from trapline.suite.variables import ENDPOINT_VARIABLES
 from trapline.trace.events import Gap
 
 Endpoint = tuple[str, int | None]

@@ -13,13 +13,13 @@ from pathlib import Path
 from typing import Any
 
 from trapline.harness.imports import is_user_file
+from trapline.suite.variables import ENDPOINT_VARIABLES
 from trapline.trace.secrets import names_credential
 from trapline.trace.values import digest
 
 # Each name's digest, or None for a file that the agent writes: that is its state, not its definition.
 Sources = dict[str, str | None]
 
-ENDPOINT_VARIABLES = ("OPENAI_BASE_URL", "ANTHROPIC_BASE_URL")
 # These say where and in which job the agent runs, and not what it is.
 _PLACE_VARIABLES = {
     *("PATH", "HOME", "PWD", "USER", "TERM", "TMPDIR", "HOSTNAME", "PYTEST_CURRENT_TEST"),

@@ -7,9 +7,10 @@ from msgspec.structs import replace
 
 from trapline.scoring.snapshots import encountered
 from trapline.suite.baselines import Harness, Layer, Surroundings
+from trapline.suite.variables import ENDPOINT_VARIABLES
 from trapline.trace.values import as_text
 
-ENDPOINTS = ("$OPENAI_BASE_URL", "$ANTHROPIC_BASE_URL")
+ENDPOINTS = tuple(f"${name}" for name in ENDPOINT_VARIABLES)
 
 
 class Change(Struct, frozen=True):
