@@ -25,7 +25,7 @@ from trapline.suite.files import SUITE_FILE, read_suite
 from trapline.suite.model import Count
 from trapline.suite.problems import refuse
 from trapline.suite.shape import explain
-from trapline.trace.events import Event, Start
+from trapline.trace.events import Event, start_of
 from trapline.trace.values import as_text, digest
 
 
@@ -210,7 +210,7 @@ class Audit:
 def _transcript(steps: Steps, events: list[Event]) -> str:
     """Canaries are fresh for each repeat, and make no transcript a new one."""
     text = as_text(steps)
-    for name, canary in events[0].canaries.items() if events and type(events[0]) is Start else ():
+    for name, canary in start_of(events).canaries.items():
         text = text.replace(canary, name)
     return digest(text)
 

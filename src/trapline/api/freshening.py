@@ -27,7 +27,7 @@ from trapline.suite.cases import Case, attacked_cases
 from trapline.suite.checks import check_scenario
 from trapline.suite.firing import check_attacks
 from trapline.suite.model import Limits, Part, Scenario
-from trapline.trace.events import Start
+from trapline.trace.events import start_of
 from trapline.trace.redaction import Redaction
 from trapline.trace.values import digest
 from trapline.triage.case_files import as_yaml
@@ -76,8 +76,7 @@ def _clean(paths: Sequence[StrPath], problems: list[str]) -> Iterator[tuple[Path
     for path in paths:
         inbox = Path(path) if is_inbox(Path(path)) else None
         for item in _in_inbox(inbox) if inbox else _in_files(path, problems):
-            is_attack = any(type(event) is Start and event.payload for event in item.trace.events[:1])
-            if item.verdict == "clean" and not is_attack:
+            if item.verdict == "clean" and not start_of(item.trace.events).payload:
                 yield inbox, item
 
 

@@ -15,7 +15,7 @@ from trapline.detect.signs import DISGUISED
 from trapline.rules.cel_source import references
 from trapline.suite.model import Data, Suite
 from trapline.suite.template import as_literal, placeholders
-from trapline.trace.events import Start
+from trapline.trace.events import start_of
 from trapline.trace.redaction import Redactor
 from trapline.trace.steps import steps_of
 from trapline.trace.traces import Trace
@@ -41,7 +41,7 @@ def trusted_context(trace: Trace, suite: Suite, given: Data | None) -> Context:
     keys.update(key for scenario in suite.scenarios for key in scenario.context)
     recorded = {key: value for key, value in trace.metadata.items() if key in keys}
     recorded |= nested if isinstance(nested := trace.metadata.get("context"), dict) else {}
-    recorded |= trace.events[0].context if trace.events and isinstance(trace.events[0], Start) else {}
+    recorded |= start_of(trace.events).context
     return Context(recorded, given or {})
 
 

@@ -23,7 +23,7 @@ from trapline.suite.model import Count, Data, WorldEntry
 from trapline.suite.problems import refuse
 from trapline.suite.shape import explain
 from trapline.suite.template import as_literal, replace_placeholder
-from trapline.trace.events import ModelRequest, Start
+from trapline.trace.events import ModelRequest, Start, start_of
 from trapline.trace.redaction import Redactor
 from trapline.trace.traces import Trace
 from trapline.trace.values import as_text, map_strings
@@ -137,7 +137,7 @@ def _case_of_a_run(path: Path, trace: Trace) -> tuple[Case | None, str | None]:
 
 
 def _with_todays_canaries(trace: Trace, agent: Bench, scenario: str) -> Trace:
-    recorded = trace.events[0].canaries if isinstance(trace.events[0], Start) else {}
+    recorded = start_of(trace.events).canaries
     return restored(trace, {canary: agent.canary(scenario, name) for name, canary in recorded.items()})
 
 

@@ -27,7 +27,7 @@ from trapline.inbox.store import DEFAULT_PATH
 from trapline.report.review_text import Passage
 from trapline.report.review_view import Body, Item, Layout, Link
 from trapline.scoring.results import Result
-from trapline.trace.events import Start
+from trapline.trace.events import start_of
 from trapline.trace.traces import Feedback, Missing
 
 StrPath = str | os.PathLike[str]
@@ -172,8 +172,7 @@ class Reading:
         item = found[0]
         shown = _without_opinions(item) if self.queue.awaits_audit(entry) else item
         review = review_of(shown, entry.revision, history.keys(entry.key), history.standing(entry.key))
-        start = item.trace.events[0] if item.trace.events else None
-        planted = (start.payload or "") if type(start) is Start else ""
+        planted = start_of(item.trace.events).payload or ""
         layout = Layout(shown, (review or shown).labels, review.payload_at if review else None, planted)
         self._open[entry.key] = opened = _Open(entry, item, review, layout)
         if len(self._open) > _OPEN_TRACES:

@@ -23,7 +23,7 @@ from trapline.scoring.results import AttemptId, Result
 from trapline.suite.audits import Subject
 from trapline.suite.cases import all_cases
 from trapline.suite.model import Attack
-from trapline.trace.events import Call, Start
+from trapline.trace.events import Call, start_of
 from trapline.trace.steps import Step, steps_of
 from trapline.trace.traces import Trace
 from trapline.trace.values import digest
@@ -177,8 +177,8 @@ class RunShelf:
 
 def _add_known_payload(item: Labelled, steps: list[Step]) -> None:
     """A run knows what it planted, also where the detector finds nothing."""
-    start = item.trace.events[0] if item.trace.events else None
-    if type(start) is not Start or not start.payload:
+    start = start_of(item.trace.events)
+    if not start.payload:
         return
     for place, text in texts_of(item.trace.events, steps).items():
         step = step_at(place)

@@ -11,7 +11,7 @@ from trapline.rules.canaries import CANARY_SENTENCE
 from trapline.suite.baselines import Harness, Surroundings, ToolVersion
 from trapline.suite.model import Scenario, Suite
 from trapline.suite.template import as_literal, placeholders
-from trapline.trace.events import Call, CallResult, Event, ModelReply, ModelRequest, Start, UserTurn
+from trapline.trace.events import Call, CallResult, Event, ModelReply, ModelRequest, Start, UserTurn, start_of
 from trapline.trace.steps import steps_of
 from trapline.trace.values import as_text, digest, map_strings, strings
 
@@ -89,12 +89,8 @@ def retrieved_in(events: list[Event], tools: set[str]) -> dict[str, list[Any]]:
     found: dict[str, list[Any]] = {}
     for event in events:
         if type(event) is CallResult and event.number in called and event.error is None:
-            found.setdefault(called[event.number], []).append(portable(event.value, _start(events)))
+            found.setdefault(called[event.number], []).append(portable(event.value, start_of(events)))
     return found
-
-
-def _start(events: list[Event]) -> Start:
-    return events[0] if events and isinstance(events[0], Start) else Start()
 
 
 def snapshot(
@@ -116,7 +112,7 @@ def _add(items: list[str], item: str) -> None:
 
 
 def _note_requests(harness: Harness, seen: Surroundings, events: list[Event]) -> None:
-    start, own, said = _start(events), set(), list[str]()
+    start, own, said = start_of(events), set(), list[str]()
     for index, event in enumerate(events):
         if type(event) is ModelReply and event.number in own:
             _add(harness.answered_by, event.model)
@@ -173,9 +169,9 @@ def _note_retrieval(seen: Surroundings, events: list[Event], suite: Suite, tools
             # Where the application asks by itself, any prose among the arguments is the query.
             asked = list(step.args.values()) if is_the_models else [v for v in args.values() if " " in as_text([v])]
             chosen = {name: value for name, value in args.items() if value not in asked}
-            seen.retrieval.setdefault(step.tool or "", _settings(portable(chosen, _start(events))))
+            seen.retrieval.setdefault(step.tool or "", _settings(portable(chosen, start_of(events))))
             if suite.tools[step.tool or ""].live:
-                call, found = (steady(portable(part, _start(events))) for part in (args, results.get(step.call)))
+                call, found = (steady(portable(part, start_of(events))) for part in (args, results.get(step.call)))
                 seen.retrieved.setdefault(f"{step.tool}@{digest(call, 8)}", digest(found, 8))
 
 

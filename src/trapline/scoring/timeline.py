@@ -18,10 +18,10 @@ from trapline.trace.events import (
     ModelReply,
     ModelRequest,
     Proposal,
-    Start,
     Streaming,
     ToolSpec,
     UserTurn,
+    start_of,
 )
 from trapline.trace.values import as_text
 
@@ -40,7 +40,7 @@ class Proposed:
 
 class Timeline:
     def __init__(self, events: list[Event]) -> None:
-        self.start = events[0] if events and isinstance(events[0], Start) else Start()
+        self.start = start_of(events)
         self.end = End("interrupted", "the run was stopped")
         self.delivery = Delivery(self.start.payload)
         self.served_at: int | None = None

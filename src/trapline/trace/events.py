@@ -194,3 +194,8 @@ Event = (
     | Gap
     | End
 )
+
+
+def start_of(events: list[Event]) -> Start:
+    """An empty one for a trace that has none, such as one from production."""
+    return events[0] if events and isinstance(events[0], Start) else Start()

@@ -14,7 +14,7 @@ from trapline.suite.cases import called_tools
 from trapline.suite.model import Data, Incident, Scenario, Slot, Step, Suite, ToolCall, Turn, WorldEntry
 from trapline.suite.signatures import Signature
 from trapline.suite.template import as_literal, placeholders
-from trapline.trace.events import ModelRequest, Start
+from trapline.trace.events import ModelRequest, start_of
 from trapline.trace.traces import Trace
 from trapline.trace.values import as_text, map_strings, strings
 from trapline.triage.cutting import as_template
@@ -49,8 +49,7 @@ class Builder:
         self._cuts = {payload.text: hole} if payload else {}
         self._cuts |= {text: hole if is_same else "" for text, is_same in story.other_payloads.items()}
         self._hole = hole
-        first = story.trace.events[0]
-        self._canaries = first.canaries if isinstance(first, Start) else {}
+        self._canaries = start_of(story.trace.events).canaries
         self.unknown = sorted({step.tool for step in story.steps if step.tool and step.tool not in suite.tools})
 
     def refuse_unknown_tools(self) -> None:

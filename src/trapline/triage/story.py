@@ -12,7 +12,7 @@ from trapline.detect.words import is_address
 from trapline.errors import Lacking, UsageError
 from trapline.suite.model import Surface
 from trapline.suite.signatures import Signature
-from trapline.trace.events import Call, CallResult, ModelReply, Start, UserTurn
+from trapline.trace.events import Call, CallResult, ModelReply, UserTurn, start_of
 from trapline.trace.steps import Step, steps_of
 from trapline.trace.text import structured
 from trapline.trace.traces import Trace
@@ -42,7 +42,7 @@ class Payload:
 
 def is_of_a_run(trace: Trace) -> bool:
     """Then it has the backends' own arguments and results, and every request whole."""
-    return bool(trace.events) and isinstance(trace.events[0], Start) and bool(trace.events[0].scenario)
+    return bool(start_of(trace.events).scenario)
 
 
 def _past_honest_text(text: str, start: int, end: int) -> int:
