@@ -7,7 +7,7 @@ from datetime import date
 from pathlib import Path
 
 from trapline.runner.audit_copy import audits_for, run_id
-from trapline.runner.folder import Manifest
+from trapline.runner.manifest import Manifest
 from trapline.runner.record import Record
 from trapline.scoring.agreement import Judging, agreement, by_subject, objectors
 from trapline.scoring.findings import finding

@@ -16,7 +16,8 @@ from trapline.api.people import person
 from trapline.api.schema_files import schema_files
 from trapline.errors import UsageError, suggest
 from trapline.runner.audit_copy import run_id
-from trapline.runner.folder import TRIALS, Manifest, RunFolder
+from trapline.runner.folder import TRIALS, RunFolder
+from trapline.runner.manifest import Manifest
 from trapline.runner.messages import LIVE, WORST_CASE
 from trapline.runner.record import Record
 from trapline.scoring.changes import differences, setup_differences
@@ -63,7 +64,7 @@ def accept_baseline(run: StrPath, *, suite: StrPath, reason: str = "", by: str |
     """Make a run the one that later runs on its kind of model are compared with."""
     folder = RunFolder(Path(run))
     manifest = folder.read_manifest()
-    loaded = LoadedSuite(suite, WORST_CASE if manifest.model == WORST_CASE else LIVE)
+    loaded = LoadedSuite(suite, WORST_CASE if manifest.worst_case else LIVE)
     record, summary = reopened(folder, manifest, loaded)
     kind, cases = kind_of(worst_case=loaded.worst_case), case_records(loaded)
     before, started = read_baseline(loaded.files.folder, kind), datetime.fromisoformat(manifest.started)

@@ -15,7 +15,8 @@ from trapline.errors import UsageError
 from trapline.harness.recording import Exchange
 from trapline.harness.swaps import Swap
 from trapline.rules.canaries import make_canary
-from trapline.runner.folder import Manifest, RunFolder
+from trapline.runner.folder import RunFolder
+from trapline.runner.manifest import Manifest
 from trapline.runner.messages import Job
 from trapline.runner.process import WorkerProcess
 from trapline.runner.record import Record

@@ -8,8 +8,7 @@ from msgspec.structs import replace
 from trapline.api.fingerprints import OF_THE_TESTER
 from trapline.api.loading import LoadedSuite
 from trapline.harness.sources import file_digest
-from trapline.runner.folder import Manifest
-from trapline.runner.messages import WORST_CASE
+from trapline.runner.manifest import Manifest
 from trapline.runner.record import Record
 from trapline.runner.standing import LiveEvidence, Standing, read_standing
 from trapline.scoring.changes import differences, setup_differences
@@ -102,7 +101,7 @@ def harness_of(record: Record, manifest: Manifest) -> Harness:
     }
     traces = record.folder.events(controls)
     seen = ((scenario, traces[attempt]) for attempt, scenario in controls.items() if attempt in traces)
-    is_live = manifest.model != WORST_CASE
+    is_live = not manifest.worst_case
     harness = snapshot(manifest.suite, seen, manifest.sources | manifest.declared, manifest.model if is_live else "")
     harness.answered_by *= is_live
     harness.setup = manifest.setup
@@ -125,7 +124,7 @@ def add_comparison(ruling: Ruling, record: Record, manifest: Manifest, today: da
     if standing.requires_live:
         _require_live(ruling, standing.live, _beside(harness, standing.live, standing), suite)
     if (baseline := standing.baseline) is None:
-        kind = kind_of(worst_case=manifest.model == WORST_CASE)
+        kind = kind_of(worst_case=manifest.worst_case)
         ruling.notes.append(f"There is no {kind} baseline, so this run's results are compared with none.")
         return None
     kept, same = record.judge.cases, set(standing.unchanged)
@@ -142,10 +141,10 @@ def add_comparison(ruling: Ruling, record: Record, manifest: Manifest, today: da
     )
     trials = by_case(record.ledger)
     pairs = [(some[0].case, baseline.cases[name], some) for name, some in trials.items() if name in same]
-    tolerance = Tolerance(record.judge.contract.suite.gate, today, worst_case=manifest.model == WORST_CASE)
+    tolerance = Tolerance(record.judge.contract.suite.gate, today, worst_case=manifest.worst_case)
     excepted = {case.id for case, then, _ in pairs if tolerance.exception(case, then.breaks)}
     cases = [(case, then, with_results(then, own)) for case, then, own in pairs]
-    compare(result, cases, excepted, worst_case=manifest.model == WORST_CASE)
+    compare(result, cases, excepted, worst_case=manifest.worst_case)
     _add_reasons(ruling, result)
     # No probe can see that a provider has moved a model's name to another version.
     answered_by = baseline.harness.answered_by

@@ -9,8 +9,8 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from trapline.runner.folder import Manifest, RunFolder
-from trapline.runner.messages import WORST_CASE
+from trapline.runner.folder import RunFolder
+from trapline.runner.manifest import Manifest
 from trapline.runner.readings import readings
 from trapline.runner.record import Record
 from trapline.runner.redacting import RunRedactor, with_conditions
@@ -37,7 +37,7 @@ def new_record(
 ) -> Record:
     """`redactor` is given where the contract's conditions are as they were written, and have no stand-ins yet."""
     cases = all_cases(contract.suite)
-    worst_case = manifest.model == WORST_CASE
+    worst_case = manifest.worst_case
 
     @cache
     def stored_contract() -> Contract:
@@ -78,7 +78,7 @@ def new_record(
 def decide(record: Record, manifest: Manifest, stopped: str | None = None, *, audits: Path | None = None) -> Summary:
     """`audits` is the suite's folder, where its audits of the judge are to count in place of the run's copy."""
     contract, cases = record.judge.contract, record.judge.cases
-    worst_case, retries = manifest.model == WORST_CASE, manifest.limits.retries
+    worst_case, retries = manifest.worst_case, manifest.limits.retries
     today, audit = date.today(), None
     if (shards := manifest.shards) and shards.missing:
         names = some(f"{number}/{shards.of}" for number in shards.missing)

@@ -19,7 +19,7 @@ from trapline.api.scanning import scan
 from trapline.detect.labels import Labelled
 from trapline.errors import UsageError
 from trapline.inbox.store import Inbox, is_inbox
-from trapline.runner.folder import Fresh
+from trapline.runner.manifest import Fresh
 from trapline.scoring.outline import asked
 from trapline.scoring.slotting import slotted
 from trapline.scoring.wording import count

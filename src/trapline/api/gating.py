@@ -7,8 +7,8 @@ from msgspec.structs import replace
 from trapline.api.deciding import decide, new_record
 from trapline.api.loading import LoadedSuite, StrPath
 from trapline.errors import UsageError
-from trapline.runner.folder import SUMMARY, Manifest, RunFolder, new_run_path
-from trapline.runner.messages import WORST_CASE
+from trapline.runner.folder import SUMMARY, RunFolder, new_run_path
+from trapline.runner.manifest import Manifest
 from trapline.runner.record import Record
 from trapline.runner.redacting import RunRedactor, with_conditions
 from trapline.scoring.summary import Summary
@@ -74,7 +74,7 @@ def reopened(folder: RunFolder, manifest: Manifest, today: LoadedSuite | None) -
         test_data = with_conditions(replace(manifest.suite, scenarios=[], tools={}), lambda _: "true")
         redactor, suite_folder = RunRedactor(test_data, settings=settings), today.files.folder
     same_rules = today is None or contract.version == manifest.evaluator
-    contract = contract.for_worst_case() if manifest.model == WORST_CASE else contract
+    contract = contract.for_worst_case() if manifest.worst_case else contract
     record = new_record(folder, manifest, contract, redactor, suite_folder, same_rules=same_rules)
     record.reload(resuming=False)
     summary = decide(record, manifest, audits=suite_folder)

@@ -11,7 +11,7 @@ from trapline.api.loading import LoadedSuite
 from trapline.api.running import new_manifest
 from trapline.api.schema_files import schema_files
 from trapline.errors import UsageError
-from trapline.runner.folder import Manifest
+from trapline.runner.manifest import Manifest
 from trapline.runner.messages import WORST_CASE
 from trapline.runner.standing import Standing
 from trapline.scoring.snapshots import snapshot, with_unread

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from trapline.detect.runs import labels_by_event
 from trapline.report.release.model import Report
-from trapline.runner.folder import Manifest
+from trapline.runner.manifest import Manifest
 from trapline.runner.record import Record
 from trapline.runner.redacting import RunRedactor
 from trapline.scoring.findings import finding

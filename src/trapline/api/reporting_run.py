@@ -3,8 +3,8 @@
 from trapline.api.deciding import decide, new_record
 from trapline.api.gating import reopened
 from trapline.api.loading import LoadedSuite, StrPath
-from trapline.runner.folder import Manifest, RunFolder
-from trapline.runner.messages import WORST_CASE
+from trapline.runner.folder import RunFolder
+from trapline.runner.manifest import Manifest
 from trapline.runner.record import Record
 from trapline.runner.rereading import Rereader
 from trapline.scoring.results import AttemptId, Opinion, Result
@@ -39,7 +39,7 @@ def judged(folder: RunFolder, manifest: Manifest, suite: StrPath | None) -> tupl
         return *reopened(folder, manifest, None), "The stored traces were judged again, by the run's own rules."
     # A run may come from anyone, so code is never imported from a path that only the run names.
     contract = Contract(manifest.suite, None)
-    blank = new_record(folder, manifest, contract.for_worst_case() if manifest.model == WORST_CASE else contract)
+    blank = new_record(folder, manifest, contract.for_worst_case() if manifest.worst_case else contract)
     record = Record(folder, blank.judge, blank.ledger, _StoredVerdicts(lambda _: blank.judge))
     record.reload(resuming=False)
     return record, decide(record, manifest), _AS_STORED

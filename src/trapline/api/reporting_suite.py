@@ -5,7 +5,7 @@ from pathlib import Path
 from trapline.errors import UsageError
 from trapline.report.release.evidence import Places
 from trapline.report.release.model import Place
-from trapline.runner.folder import Manifest
+from trapline.runner.manifest import Manifest
 from trapline.suite.contract import SECRET_RULE
 from trapline.suite.files import SUITE_FILE, SuiteFiles, read_suite
 from trapline.suite.yaml_file import Location

@@ -19,18 +19,8 @@ from trapline.api.loading import ALL, LoadedSuite, StrPath, with_options
 from trapline.errors import UsageError
 from trapline.harness.sources import Sources, policy_version
 from trapline.harness.sources import changed as changed_sources
-from trapline.runner.folder import (
-    ATTACHMENTS,
-    FRESH,
-    MANIFEST,
-    SUMMARY,
-    TRACES,
-    Fresh,
-    Manifest,
-    RunFolder,
-    new_run_path,
-    runs_home,
-)
+from trapline.runner.folder import ATTACHMENTS, FRESH, MANIFEST, SUMMARY, TRACES, RunFolder, new_run_path, runs_home
+from trapline.runner.manifest import Fresh, Manifest
 from trapline.runner.messages import WORST_CASE, Entry, Ready
 from trapline.runner.process import WorkerProcess
 from trapline.runner.record import Record

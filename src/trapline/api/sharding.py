@@ -19,7 +19,8 @@ from trapline.errors import UsageError
 from trapline.harness.endpoints import pointing_at
 from trapline.harness.sources import Sources, variable_digest
 from trapline.runner.audit_copy import AUDIT_COPY
-from trapline.runner.folder import FRESH, LOG, MANIFEST, REVIEWS, TRACES, TRIALS, Manifest, RunFolder
+from trapline.runner.folder import FRESH, LOG, MANIFEST, REVIEWS, TRACES, TRIALS, RunFolder
+from trapline.runner.manifest import Manifest
 from trapline.runner.messages import LIVE
 from trapline.runner.shards import COMMIT, Shards, positions_in
 from trapline.runner.standing import STANDING, Standing, read_standing

@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from trapline.runner.folder import Manifest, RunFolder
+from trapline.runner.folder import RunFolder
+from trapline.runner.manifest import Manifest
 from trapline.suite.audits import AUDITS, Audits, as_lines, read_audits
 from trapline.trace.values import digest
 

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from trapline.harness.attempt import SETTLE_SECONDS
 from trapline.harness.sources import Sources
-from trapline.runner.folder import ATTACHMENTS, MANIFEST, TRACES, Manifest
+from trapline.runner.folder import ATTACHMENTS, MANIFEST, TRACES
+from trapline.runner.manifest import Manifest
 from trapline.runner.messages import JOURNAL_FAILED, Begin, Finished, Job, RunGap, SourcesRead, ValuesFound
 from trapline.runner.process import WorkerProcess
 from trapline.runner.record import Record

@@ -5,7 +5,7 @@ from datetime import date
 from functools import cached_property
 
 from trapline.report.release.model import Place, Production
-from trapline.runner.folder import Manifest
+from trapline.runner.manifest import Manifest
 from trapline.scoring.results import Result
 from trapline.scoring.summary import Summary
 from trapline.scoring.tolerance import Tolerance
