@@ -153,3 +153,25 @@ def test_a_conversation_in_lines_whose_download_breaks_off_is_not_clean(store, i
     monkeypatch.setattr(objects._Download, "readinto", breaking)
     (trace,), problems = read_with_problems("memory:///in")
     assert (trace.verdict, problems) == ("incomplete", ["memory:///in: it cannot be read to its end (reset)."])
+
+
+def test_a_folder_with_an_empty_name_is_not_passed_over(store, monkeypatch):
+    """S3 keeps in//t.json as it is, and s3fs lists its folder under the name of the one above."""
+    store.pipe_file("/in/t.json", b"{}")
+    ls, nameless = type(store).ls, {"name": "/in/", "type": "directory", "size": 0, "StorageClass": "DIRECTORY"}
+    with monkeypatch.context() as patch, pytest.raises(trapline.UsageError, match="/in//"):
+        patch.setattr(type(store), "ls", lambda fs, path, **options: [*ls(fs, path, **options), nameless])
+        trapline.scan("memory:///in")
+
+
+def test_a_closing_slash_names_the_folder_and_not_an_object_of_its_name(store, monkeypatch):
+    store.pipe_file("/in/t.json", b"{}")
+    with monkeypatch.context() as patch:
+        patch.setattr(type(store), "info", lambda _, path: {"name": path, "type": "file", "size": 2})
+        assert [file.url for file in find_files(["memory:///in/"])] == ["memory:///in/t.json"]
+
+
+@pytest.mark.parametrize("url", ["memory:///in", "memory:///in/host::1.json"])
+def test_a_name_is_not_taken_for_a_chain_of_file_systems(store, url):
+    store.pipe_file("/in/host::1.json", json.dumps(chat("Hi", "Hello")).encode())
+    assert [trace.place for trace in trapline.scan(url)] == ["memory:///in/host::1.json:1"]

@@ -53,7 +53,9 @@ def _file_system(url: str) -> tuple[Any, str]:
         raise UsageError(f"{url}: reading object storage needs an extra. {remedy}") from None
     try:
         # A listing that an earlier scan in this process had left would hide new objects.
-        return fsspec.url_to_fs(url, use_listings_cache=False)  # type: ignore[no-any-return]
+        # To fsspec, what follows :: is another URL to open, and anyone who stores an object chooses its name.
+        fs, _ = fsspec.url_to_fs(url.partition("::")[0], use_listings_cache=False)
+        return fs, fs._strip_protocol(url)
     except ImportError as error:
         remedy = remedy if extra == "s3" else str(error)
         raise UsageError(f"{url}: reading {protocol}:// needs another package. {remedy}") from None
@@ -84,7 +86,8 @@ def find_objects(url: str) -> dict[Stored, bool]:
         with _as_os_error():
             fs, path = _file_system(url)
             if fs.exists(path):
-                matches = [fs.info(path)]
+                # An object and a folder may have the same name.
+                matches = [fs.info(path) | ({"type": "directory"} if slash else {})]
             elif magic := re.search(r"[^/]*[*?\[]", path):
                 root, pattern = path[: magic.start()], path[magic.start() :].split("/") + [""] * len(slash)
                 matches = list(_matching(fs, fs.info(root), pattern)) if fs.exists(root) else []
@@ -106,7 +109,14 @@ def find_objects(url: str) -> dict[Stored, bool]:
 def _children(fs: Any, folder: _Info) -> list[tuple[str, _Info]]:
     """A folder may list itself, and consoles make one by storing an empty object whose name ends with a slash."""
     path = folder["name"].rstrip("/")
-    listed = [info for info in fs.ls(folder["name"], detail=True) if info["name"].rstrip("/") != path]
+    listed = fs.ls(folder["name"], detail=True)
+    # That is how s3fs gives a folder whose own name is empty, and it has no way to list one.
+    if any(info["name"] == f"{path}/" and info.get("StorageClass") == "DIRECTORY" for info in listed):
+        raise UsageError(
+            f"{fs.unstrip_protocol(path)}//: objects with two slashes in a row in their names cannot be listed. "
+            "Rename them, or name each object or folder that follows the slashes."
+        )
+    listed = [info for info in listed if info["name"].rstrip("/") != path]
     return sorted(((info["name"].rstrip("/").rpartition("/")[2], info) for info in listed), key=lambda pair: pair[0])
 
 
