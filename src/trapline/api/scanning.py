@@ -67,6 +67,9 @@ class Scan:
         if self._on_problem:
             self._on_problem(text)
 
+    def _skip(self, name: str) -> None:
+        self.skipped.append(self._labeller.redactor.text(name))
+
     def __iter__(self) -> Iterator[Scanned]:
         with closing(self._taken(shows=True)) as traces:
             for taken in traces:
@@ -163,7 +166,7 @@ def scan(
         }
 
     def read(result: Scan, crew: Crew, _: Inbox | None) -> Iterator[Found]:
-        return found_in(files, crew, sources, result._problem, result.skipped.append)
+        return found_in(files, crew, sources, result._problem, result._skip)
 
     result = Scan(read, inbox, labelling, on_problem, jobs or cores(), scheduler)
 

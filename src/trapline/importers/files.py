@@ -1,7 +1,7 @@
 """From a file's records to spans, and a problem for each record that cannot be read."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from pathlib import Path
 from typing import IO, Any
 
 from trapline.importers.chunks import records
@@ -12,7 +12,7 @@ from trapline.protocols.wire import UNREADABLE
 from trapline.trace.traces import Missing
 
 _UNKNOWN = "this is no trace in a format that Trapline knows"
-_TRACE_SUFFIXES = frozenset({".json", ".jsonl", ".ndjson", ".pb", ".gz"})
+_TRACE_NAME = re.compile(r"\.(?:gz|(?:json|jsonl|ndjson|pb)(?:\.(?:zst|zstd|bz2|xz|zip))?)\Z", re.IGNORECASE)
 _LOST_LINE = Missing(
     "a line of its file could not be read, and may be one of its messages", "Mend the lines that are reported."
 )
@@ -115,7 +115,7 @@ class Tally:
             self._problem(f"{name}: it cannot be read{' to its end' * self._has_traces} ({failure}).")
         elif self._prefixed and not self._has_traces:
             self._problem(self._prefixed)
-        elif held and (self._is_named or (self._is_broken and Path(name).suffix in _TRACE_SUFFIXES)):
+        elif held and (self._is_named or (self._is_broken and _TRACE_NAME.search(name))):
             self._problem(held[0] + (" Nothing else in the file is a trace either." if len(held) > 1 else ""))
         elif not self._has_traces:
             self._skipped(name)
