@@ -52,7 +52,7 @@ def entries(record: Any) -> Iterator[Any]:
             yield from entries(entry)
     elif isinstance(record, dict) and "id" not in record and "messages" not in record:
         lists = [record[name] for name in _LISTS if isinstance(record.get(name), list)]
-        if lists and "info" not in record:
+        if lists and "info" not in record and not plain.has_own_content(record):
             yield from entries(lists)
         else:
             yield record

@@ -40,6 +40,15 @@ def read(record: Any) -> list[Span] | None:
     return None
 
 
+def has_own_content(record: dict[str, Any]) -> bool:
+    """Whether some of a conversation would be lost if the record were taken for a page, and only its list were read."""
+    if is_message(record) or ("request" in record and ("response" in record or record.get("error"))):
+        return True
+    has_reply = any(map(record.get, (*_REPLY_FIELDS, "tool_calls", "intermediate_steps")))
+    lists = (decoded(record.get(name)) for name in _LIST_FIELDS if name != "items" or has_reply)
+    return any(isinstance(messages, list) and any(map(is_message, messages)) for messages in lists)
+
+
 def _conversation(record: dict[str, Any], field: str, messages: list[Any]) -> Span:
     span = Span("", "", "conversation", _SOURCE, trace_name=first_text(record, "id", "trace_id"))
     if record.keys() <= {"id", "messages"}:
