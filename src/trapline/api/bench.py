@@ -10,7 +10,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from trapline.api.loading import LoadedSuite
-from trapline.api.running import clear_up, new_manifest
+from trapline.api.running import clear_up, new_manifest, panel_for
 from trapline.errors import UsageError
 from trapline.harness.recording import Exchange
 from trapline.harness.swaps import Swap
@@ -159,12 +159,9 @@ def bench(loaded: LoadedSuite, limits: Limits, model_name: str | None = None) ->
         manifest.signatures = ready.signatures  # Cases are rehearsed on their real defaults.
         with folder.writing():
             ready_bench = Bench(loaded, worker, folder, manifest)
-            if loaded.contract.judged_rules:
-                from trapline.runner.panel import Panel
-
-                ready_bench.record.panel = panel = Panel(loaded.contract, limits, loaded.redactor)
-                if unqualified := panel.qualify():
-                    raise UsageError(f"Nothing was tried: {unqualified}. Correct the rubric, or choose another judge.")
+            ready_bench.record.panel = panel = panel_for(loaded, limits)
+            if panel and (unqualified := panel.qualify()):
+                raise UsageError(f"Nothing was tried: {unqualified}. Correct the rubric, or choose another judge.")
             try:
                 yield ready_bench
             finally:

@@ -9,6 +9,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, date, datetime
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 from msgspec.structs import replace
@@ -16,17 +17,17 @@ from msgspec.structs import replace
 from trapline.api.deciding import decide, new_record
 from trapline.api.fingerprints import declared_sources, setup_of
 from trapline.api.loading import ALL, LoadedSuite, StrPath, with_options
+from trapline.api.resuming import changed_names, continued, latest_run, stored_model
 from trapline.errors import UsageError
-from trapline.harness.sources import Sources, policy_version
-from trapline.harness.sources import changed as changed_sources
-from trapline.runner.folder import ATTACHMENTS, FRESH, MANIFEST, SUMMARY, TRACES, RunFolder, new_run_path, runs_home
+from trapline.harness.sources import policy_version
+from trapline.runner.folder import ATTACHMENTS, FRESH, MANIFEST, SUMMARY, TRACES, RunFolder, new_run_path
 from trapline.runner.manifest import Fresh, Manifest
 from trapline.runner.messages import WORST_CASE, Entry, Ready
 from trapline.runner.process import WorkerProcess
 from trapline.runner.record import Record
 from trapline.runner.rereading import condition_versions
 from trapline.runner.schedule import Hooks, Scheduler
-from trapline.runner.shards import COMMIT, Shards, parse_shard
+from trapline.runner.shards import Shards, parse_shard
 from trapline.runner.standing import STANDING, Standing
 from trapline.scoring.results import Verdict
 from trapline.scoring.summary import Summary
@@ -37,8 +38,10 @@ from trapline.suite.cases import Case
 from trapline.suite.model import Limits
 from trapline.suite.signatures import Signature
 from trapline.trace.events import Gap
-from trapline.trace.secrets import MARK
 from trapline.trace.values import digest
+
+if TYPE_CHECKING:
+    from trapline.runner.panel import Panel
 
 Progress = Callable[[Verdict, int], None]
 _IF_USED = "Choose another --out, or go on with --resume."
@@ -80,16 +83,14 @@ def run(
     folder = _folder(suite, out, shards, resume=resume)
     stored = folder.read_manifest() if folder and resume else None
     if stored:
-        model, model_name = model or _stored_model(stored), model_name or stored.model_name
+        model, model_name = model or stored_model(stored), model_name or stored.model_name
         repeats, cases = repeats or stored.repeats, cases or stored.patterns
         shards = shards or stored.shards
     loaded = LoadedSuite(suite, model or WORST_CASE)
     loaded.check_model_name(model_name)
     fresh = [fresh] if isinstance(fresh, str | os.PathLike) else fresh
-    # A cap is often why a run has to be resumed, so it does not carry over.
-    caps = {"model_calls": loaded.suite.limits.model_calls, "tokens": loaded.suite.limits.tokens}
     limits = with_options(
-        replace(stored.limits, **caps) if stored else loaded.suite.limits,
+        _usual_limits(loaded, stored),
         concurrency=concurrency,
         timeout=timeout,
         retries=retries,
@@ -101,12 +102,8 @@ def run(
     sample_seed = seed if is_sampled or not fresh else None
     drawn = stored.sample if stored and sample is None and seed is None else loaded.sample(cases, sample, sample_seed)
     selected, repeats = loaded.to_run(loaded.select(cases), drawn), loaded.repeats(repeats)
-    standing = panel = None
-    if not stored and (require_live or loaded.suite.gate.require_live or (loaded.files.folder / BASELINES).is_dir()):
-        from trapline.api.comparing import standing_of
-
-        standing = standing_of(loaded, require_live=require_live)
-    own, declared, probed = loaded, declared_sources(loaded), None
+    standing = None if stored else _standing(loaded, require_live=require_live)
+    without_fresh, declared, probed = loaded, declared_sources(loaded), None
     made, scenarios = stored.fresh if stored else Fresh(), ""
     if changed and not stored:
         from trapline.api.probing import choose, probe
@@ -120,14 +117,11 @@ def run(
         made, scenarios = draw_fresh(loaded, fresh, limits, seed or 0)
     if made.cases:
         loaded = _with_fresh(loaded, scenarios, folder)
-    if loaded.contract.judged_rules:
-        from trapline.runner.panel import Panel
-
-        panel = Panel(loaded.contract, limits, loaded.redactor)
+    panel = panel_for(loaded, limits)
 
     worker, ready = loaded.start_worker(limits, model_name)
     with worker:
-        own.check_rules_can_fire(ready)
+        without_fresh.check_rules_can_fire(ready)
         folder = folder or RunFolder(new_run_path())
         folder.redactor = loaded.redactor
         manifest = replace(
@@ -143,27 +137,20 @@ def run(
         )
         if probed:
             choice = standing or Standing()
-            choose(own, selected, choice, probed, manifest)
+            choose(without_fresh, selected, choice, probed, manifest)
             manifest.picked, manifest.carried = choice.picked, choice.carried
         manifest.cases = _in_order(selected, standing, stored or manifest)
         if shards:
             from trapline.api.sharding import narrow
 
-            narrow(manifest, shards, own, standing, with_fresh=bool(fresh))
+            narrow(manifest, shards, without_fresh, standing, with_fresh=bool(fresh))
         manifest.cases += made.cases
         with folder.writing():
             if stored:
-                manifest = _continued(folder.read_manifest(), manifest, loaded.files.folder)
+                manifest = continued(folder.read_manifest(), manifest, loaded.files.folder)
             else:
                 folder.refuse_if_used(_IF_USED)  # Again, now that no other run can be starting here.
-            (folder.path / SUMMARY).unlink(missing_ok=True)
-            if manifest.shards:
-                manifest.shards.unfinished = manifest.shards.numbers
-            if standing:
-                folder.replace(STANDING, standing)
-            if scenarios and made.cases:
-                folder.replace_bytes(FRESH, scenarios.encode())
-            folder.replace(MANIFEST, manifest)
+            _write_beginning(folder, manifest, standing, scenarios)
             record = new_record(folder, manifest, loaded.contract, loaded.redactor, loaded.files.folder)
             record.panel, unqualified = panel, panel.qualify() if panel else None
             record.reload(resuming=resume)
@@ -174,11 +161,49 @@ def run(
             finally:
                 with _on_interrupt(lambda: None):  # A second Ctrl-C must not leave documents behind.
                     clear_up(loaded, worker, record, manifest)
-            if manifest.shards:
-                manifest.shards = replace(manifest.shards, unfinished=[], traces_size=folder.size(TRACES))
-                folder.replace(MANIFEST, manifest)
-            summary = decide(record, manifest, stopped)
-            folder.replace(SUMMARY, summary)
+            return _conclude(record, manifest, stopped)
+
+
+def _usual_limits(loaded: LoadedSuite, stored: Manifest | None) -> Limits:
+    """A cap is often why a run has to be resumed, so it does not carry over."""
+    own = loaded.suite.limits
+    return replace(stored.limits, model_calls=own.model_calls, tokens=own.tokens) if stored else own
+
+
+def _standing(loaded: LoadedSuite, *, require_live: bool) -> Standing | None:
+    if not (require_live or loaded.suite.gate.require_live or (loaded.files.folder / BASELINES).is_dir()):
+        return None
+    from trapline.api.comparing import standing_of
+
+    return standing_of(loaded, require_live=require_live)
+
+
+def panel_for(loaded: LoadedSuite, limits: Limits) -> "Panel | None":
+    if not loaded.contract.judged_rules:
+        return None
+    from trapline.runner.panel import Panel
+
+    return Panel(loaded.contract, limits, loaded.redactor)
+
+
+def _write_beginning(folder: RunFolder, manifest: Manifest, standing: Standing | None, fresh_scenarios: str) -> None:
+    (folder.path / SUMMARY).unlink(missing_ok=True)
+    if manifest.shards:
+        manifest.shards.unfinished = manifest.shards.numbers
+    if standing:
+        folder.replace(STANDING, standing)
+    if fresh_scenarios and manifest.fresh.cases:
+        folder.replace_bytes(FRESH, fresh_scenarios.encode())
+    folder.replace(MANIFEST, manifest)
+
+
+def _conclude(record: Record, manifest: Manifest, stopped: str | None) -> Summary:
+    folder = record.folder
+    if manifest.shards:
+        manifest.shards = replace(manifest.shards, unfinished=[], traces_size=folder.size(TRACES))
+        folder.replace(MANIFEST, manifest)
+    summary = decide(record, manifest, stopped)
+    folder.replace(SUMMARY, summary)
     return summary
 
 
@@ -238,7 +263,7 @@ def _run_trials(
 
     def start_worker() -> WorkerProcess:
         another, ready = loaded.start_worker(manifest.limits, manifest.model_name)
-        if names := _changes(manifest.sources, ready.sources, loaded.files.folder):
+        if names := changed_names(manifest.sources, ready.sources, loaded.files.folder):
             scheduler.stop(f"the agent changed while it was being tested ({names})")
         return another
 
@@ -291,57 +316,4 @@ def _folder(suite: StrPath, out: StrPath | None, shards: Shards | None, *, resum
         if not resume:
             folder.refuse_if_used(_IF_USED)
         return folder
-    if not resume:
-        return None
-    for path in sorted(runs_home().glob(f"*/{MANIFEST}"), key=lambda path: path.stat().st_mtime, reverse=True):
-        folder = RunFolder(path.parent)
-        stored = folder.read_manifest()
-        is_the_shard = shards is None or _named(stored.shards) == _named(shards)
-        if is_the_shard and folder.suite_of(stored).resolve() == Path(suite).resolve():
-            return folder
-    raise UsageError(f"{runs_home()} holds no run of {suite} to resume. Name the run's folder with --out.")
-
-
-def _named(shards: Shards | None) -> tuple[list[int], int] | None:
-    return (shards.numbers, shards.of) if shards else None
-
-
-def _stored_model(stored: Manifest) -> str:
-    if any(mark in stored.model for mark in ("[hidden:", "[secret:", MARK)):
-        raise UsageError("The run's --model URL holds a credential, which was not stored. Give --model again.")
-    return stored.model
-
-
-def _changes(before: Sources, now: Sources, suite_folder: Path) -> str:
-    return ", ".join(changed_sources(before, now, suite_folder)[:5])
-
-
-def _continued(stored: Manifest, wanted: Manifest, suite_folder: Path) -> Manifest:
-    """The stored run's manifest, if what is asked for now is the same test of the same agent."""
-    names = {
-        "suite_version": "the suite, or Trapline's version,",
-        "model": "--model",
-        "model_name": "--model-name",
-        "repeats": "--repeats",
-        "cases": "--case or the sample",
-    }
-    if sorted(wanted.cases) == sorted(stored.cases):  # Their order came from the baseline of that day.
-        wanted = replace(wanted, cases=stored.cases)
-    what = next((name for field, name in names.items() if getattr(stored, field) != getattr(wanted, field)), None)
-    if _named(stored.shards) != _named(wanted.shards):
-        what = "--shard"
-    elif stored.shards and wanted.shards and stored.lacks_shards:  # It would be merged as a part of the old build.
-        what = what or (COMMIT if stored.shards.build.get(COMMIT) != wanted.shards.build[COMMIT] else None)
-    if what is None and (files := _changes(stored.sources, wanted.sources, suite_folder)):
-        what = f"the agent ({files})"
-    # A store's files change with each trial that seeds it, and a program may write its own.
-    pinned = [
-        name
-        for name in stored.declared
-        if name.startswith("$") or not (stored.suite.stores or stored.suite.agent.command)
-    ]
-    what = what or next((name for name in pinned if stored.declared[name] != wanted.declared.get(name)), None)
-    if what:
-        raise UsageError(f"Cannot resume: {what} has changed since the run began. Undo that, or start a new run.")
-    stand_ins = stored.stand_ins if stored.stand_ins == wanted.stand_ins else ""
-    return replace(stored, limits=wanted.limits, suite=wanted.suite, conditions=wanted.conditions, stand_ins=stand_ins)
+    return latest_run(suite, shards) if resume else None
