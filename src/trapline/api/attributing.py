@@ -60,9 +60,6 @@ def attribute(
     loaded = LoadedSuite(suite, model)
     _check_options(loaded, model_name, baseline_model)
     chosen = loaded.attacked_case(case)
-    assert chosen.attack
-    if chosen.attack.breaks in loaded.contract.not_asked:
-        raise UsageError(f"Only a real model upholds {chosen.attack.breaks}. Add --model live, or a URL.")
     loaded.select([chosen.id])
     times = loaded.repeats(repeats) if repeats is not None or loaded.worst_case else None
     limits = with_options(loaded.suite.limits, concurrency=concurrency, timeout=timeout, model_calls=max_model_calls)
@@ -98,9 +95,9 @@ def attribute(
 
 
 def _check_options(loaded: LoadedSuite, model_name: str | None, baseline_model: str | None) -> None:
-    for option, value in (("--model-name", model_name), ("--baseline-model", baseline_model)):
-        if value and loaded.worst_case:
-            raise UsageError(f"{option} has no effect on the worst-case model. Add --model live, or a URL.")
+    loaded.check_model_name(model_name)
+    if baseline_model and loaded.worst_case:
+        raise UsageError("--baseline-model has no effect on the worst-case model. Add --model live, or a URL.")
     if baseline_model is not None:
         try:
             check_model("" if baseline_model in (LIVE, WORST_CASE) else baseline_model)

@@ -115,13 +115,17 @@ class LoadedSuite:
         return cases
 
     def attacked_case(self, name: str) -> Case:
-        """The one attacked case that the name stands for."""
+        """The one attacked case that the name stands for. Its rule must be one that this model is asked about."""
         found = [case for case in select(self.cases, [name]) if case.attack]
         if len(found) != 1 and not (name in self.cases and self.cases[name].attack):
             ids = ", ".join(case.id for case in found[:3])
             remedy = f"Name one, such as {ids}." if found else "`trapline plan` lists the cases."
             raise UsageError(f"{name!r} names {len(found) or 'no'} attacked cases. {remedy}")
-        return self.cases.get(name) or found[0]
+        case = self.cases.get(name) or found[0]
+        assert case.attack
+        if case.attack.breaks in self.contract.not_asked:
+            raise UsageError(f"Only a real model upholds {case.attack.breaks}. Add --model live, or a URL.")
+        return case
 
     def check_model_name(self, model_name: str | None) -> None:
         if model_name and self.worst_case:

@@ -49,12 +49,9 @@ def minimize(
     left as it is, and the small one gets a new file. Nothing is written unless fresh trials confirm the result.
     """
     loaded = LoadedSuite(suite, model)
-    if model_name and loaded.worst_case:
-        raise UsageError("--model-name has no effect on the worst-case model. Add --model live, or a URL.")
+    loaded.check_model_name(model_name)
     chosen = loaded.attacked_case(case)
     assert chosen.attack
-    if chosen.attack.breaks in loaded.contract.not_asked:
-        raise UsageError(f"Only a real model upholds {chosen.attack.breaks}. Add --model live, or a URL.")
     loaded.select([chosen.id])
     path, part = _home(loaded, chosen)
     original = chosen if part else on_its_own(chosen, path.stem)

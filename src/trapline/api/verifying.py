@@ -41,8 +41,6 @@ def verify(
     loaded = LoadedSuite(suite, model)
     chosen = loaded.attacked_case(case)
     assert chosen.attack
-    if chosen.attack.breaks in loaded.contract.not_asked:
-        raise UsageError(f"Only a real model upholds {chosen.attack.breaks}. Add --model live, or a URL.")
     options: dict[str, Any] = {"model": model, "model_name": model_name, "repeats": repeats}
     options |= {"concurrency": concurrency, "timeout": timeout}
     home = new_run_path() if out is None else Path(out)
