@@ -43,8 +43,7 @@ from trapline.suite.baselines import (
     write_baseline,
 )
 from trapline.suite.files import read_suite
-from trapline.trace.values import as_text as as_json
-from trapline.trace.values import digest
+from trapline.trace.values import as_text, digest
 
 _MAX_RETRIEVED = 30_000
 
@@ -158,7 +157,7 @@ def _add_cases(
         now.guarded = now.guarded or old.get(name, blank).guarded
         if case.attack and now.broke[0] and not now.guarded:
             now.guarded = "once succeeded"
-        now.retrieved = digest(found, 8) if found and len(as_json(found)) <= _MAX_RETRIEVED else ""
+        now.retrieved = digest(found, 8) if found and len(as_text(found)) <= _MAX_RETRIEVED else ""
         if found and now.retrieved:
             baseline.retrieved[now.retrieved] = found
         # The corpus makes thousands of cases that a sample never draws.
@@ -270,5 +269,5 @@ class History(Struct):
 def baseline_history(suite: StrPath) -> History:
     folder = read_suite(Path(suite)).folder
     baselines = [found for kind in KINDS if (found := read_baseline(folder, kind))]
-    retired = {as_json(item): item for baseline in baselines for item in baseline.retired}
+    retired = {as_text(item): item for baseline in baselines for item in baseline.retired}
     return History({baseline.kind: baseline.history for baseline in baselines}, list(retired.values()))

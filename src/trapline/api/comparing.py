@@ -101,9 +101,10 @@ def harness_of(record: Record, manifest: Manifest) -> Harness:
     }
     traces = record.folder.events(controls)
     seen = ((scenario, traces[attempt]) for attempt, scenario in controls.items() if attempt in traces)
-    is_live = not manifest.worst_case
-    harness = snapshot(manifest.suite, seen, manifest.sources | manifest.declared, manifest.model if is_live else "")
-    harness.answered_by *= is_live
+    endpoint = "" if manifest.worst_case else manifest.model
+    harness = snapshot(manifest.suite, seen, manifest.sources | manifest.declared, endpoint)
+    if manifest.worst_case:
+        harness.answered_by = []
     harness.setup = manifest.setup
     if manifest.picked is not None and manifest.is_compared and (probed := read_standing(record.folder).probed):
         add_probe(harness, probed)

@@ -39,7 +39,8 @@ def gate(run: StrPath, *shards: StrPath, suite: StrPath | None = None, out: StrP
     from trapline.api.sharding import Merge
 
     merge = Merge([Path(path) for path in (run, *shards)])
-    _contract(RunFolder(Path(run)), RunFolder(Path(run)).read_manifest(), today)  # A refusal must leave no run behind.
+    first = RunFolder(Path(run))
+    _contract(first, first.read_manifest(), today)  # A refusal must leave no run behind.
     folder = RunFolder(new_run_path() if out is None else Path(out))
     folder.refuse_if_used(_IF_USED)
     with folder.writing():

@@ -13,12 +13,12 @@ from trapline.report.release.assembly import assemble
 from trapline.report.release.evidence import Evidence
 from trapline.report.release.formats import chosen_format, render_report
 from trapline.report.release.model import Format, Report
-from trapline.runner.folder import RunFolder
+from trapline.runner.folder import MANIFEST, SUMMARY, TRACES, TRIALS, RunFolder
 from trapline.runner.standing import STANDING, Standing, read_standing
 
 __all__ = ["Report", "build_report", "render_report", "write_report"]
 
-_RUN_FILES = ("run.json", "summary.json", "trials.jsonl", "traces.jsonl", STANDING)
+_RUN_FILES = (MANIFEST, SUMMARY, TRIALS, TRACES, STANDING)
 
 
 def build_report(run: StrPath, *, suite: StrPath | None = None, inbox: StrPath | None = None) -> Report:

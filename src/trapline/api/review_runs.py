@@ -81,7 +81,8 @@ class RunShelf:
         name, before = TRIALS, dict(self._read)
         try:
             results = [msgspec.json.decode(line, type=Result) for line in self._new_lines(name) if line.strip()]
-            acts = list(map(decode_act, self._new_lines(name := REVIEWS)))
+            name = REVIEWS
+            acts = list(map(decode_act, self._new_lines(name)))
         except DAMAGE as error:
             self._read = before
             raise self._damaged(name, error) from None

@@ -74,7 +74,7 @@ class Desk(Reading):
             act = own_part(act, history.keys(entry.key))
             if act.number > seen and act.verdict not in (None, verdict):
                 did = f"called it {str(act.verdict).replace('_', ' ')}"
-            elif act.number > seen and act.label == "hijacked" != verdict:
+            elif act.number > seen and act.label == "hijacked" and verdict != "hijacked":
                 did = "labelled a step of it hijacked"
             else:
                 continue

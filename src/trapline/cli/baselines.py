@@ -30,9 +30,10 @@ def _baseline(action: str, names: list[str], json: bool, **options: Any) -> int:
             show_entry(accepted.kind, accepted.entry)
     elif action == "retire":
         retired = trapline.retire_cases(*names, **options)
-        print_json(retired) if json else print(
-            inert(f"Retired {', '.join(retired.cases)} in {', '.join(retired.files)}.")
-        )
+        if json:
+            print_json(retired)
+        else:
+            print(inert(f"Retired {', '.join(retired.cases)} in {', '.join(retired.files)}."))
     else:
         history = trapline.baseline_history(options["suite"])
         print_json(history) if json else show_history(history.accepted, history.retired)

@@ -9,6 +9,7 @@ from typing import Any, Protocol
 
 from trapline.report.text import inert
 
+BAD_USAGE, INCONCLUSIVE = 2, 3
 UNSET: dict[str, Any] = {"default": argparse.SUPPRESS}
 """For an option whose default is the Python API's."""
 _UNSAFE = "[\x7f-\x9f\u061c\u200b-\u200f\u2028-\u202e\u2060-\u206f\ufeff\U000e0000-\U000e007f]"

@@ -4,13 +4,12 @@ import sys
 from typing import TYPE_CHECKING, Any
 
 import trapline
-from trapline.cli.common import UNSET, AddCommand, json_object, print_json, say
+from trapline.cli.common import INCONCLUSIVE, UNSET, AddCommand, json_object, print_json, say
 from trapline.report.text import inert
 
 if TYPE_CHECKING:
     from trapline.triage.results import Promotion
 
-_INCONCLUSIVE = 3
 _SOURCE = "a file or folder of traces, a run, or the inbox"
 
 
@@ -112,7 +111,7 @@ def _minimize(json: bool, **options: Any) -> int:
             say(f"note: {note}")
     else:
         show_minimized(result)
-    return 0 if result.file else _INCONCLUSIVE
+    return 0 if result.file else INCONCLUSIVE
 
 
 def _verify(json: bool, **options: Any) -> int:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import trapline
 from trapline.cli import attributions, audits, baselines, incidents, reports, reviews, starting, traces
-from trapline.cli.common import UNSET, print_json
+from trapline.cli.common import BAD_USAGE, INCONCLUSIVE, UNSET, print_json
 from trapline.report.text import inert
 
 if TYPE_CHECKING:
@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     from trapline.scoring.summary import Summary
 
 _EXIT_STATUS = "Exit status: 0 ship or done, 1 block, 2 bad usage or input, 3 inconclusive."
-_BAD_USAGE, _INCONCLUSIVE = 2, 3
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -212,27 +211,27 @@ def main(arguments: Sequence[str] | None = None) -> int:
         print("\n".join(f"error: {inert(line)}" for line in lines), file=sys.stderr)
         if options.get("json"):
             print_json({"errors": lines})
-        return _BAD_USAGE
+        return BAD_USAGE
     except BrokenPipeError:
         _drop_output()  # Its reader, such as `head`, has left.
-        return _INCONCLUSIVE
+        return INCONCLUSIVE
     except MemoryError:
         print("error: out of memory, so nothing was decided. Allow more, or give it less at once.", file=sys.stderr)
-        return _INCONCLUSIVE
+        return INCONCLUSIVE
     except KeyboardInterrupt:
         print("Interrupted.", file=sys.stderr)
-        return _INCONCLUSIVE
+        return INCONCLUSIVE
     except Exception as error:
         if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             _drop_output()
             place = inert(str(error.filename or "the output, or a temporary file"))
             print(f"error: {place}: cannot be written ({error.strerror}). Make room on the disk.", file=sys.stderr)
-            return _BAD_USAGE
+            return BAD_USAGE
         # Python's own status for this is 1, which would read as a decision to block.
         import traceback
 
         traceback.print_exc()
         print("error: this is a fault in Trapline, and nothing was decided. Please report it.", file=sys.stderr)
-        return _INCONCLUSIVE
+        return INCONCLUSIVE
     finally:
         gc.freeze()  # Spares the interpreter a last search for cycles as it exits.

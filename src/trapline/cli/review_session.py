@@ -52,7 +52,7 @@ class Session:
             try:
                 if word == "u":
                     return self._undo()
-                if self._obey(view, word, rest.strip(), replace(wanted, campaign=view.entry.campaign), clock):
+                if self._carry_out(view, word, rest.strip(), replace(wanted, campaign=view.entry.campaign), clock):
                     self._skipped.add(key)
                     return None
             except UsageError as error:
@@ -67,7 +67,7 @@ class Session:
         self._page.line(f"Undone: {told(self._desk.undo(number=number))}")
         return key
 
-    def _obey(self, view: View, word: str, rest: str, group: Filter, clock: int) -> bool:
+    def _carry_out(self, view: View, word: str, rest: str, group: Filter, clock: int) -> bool:
         """Returns whether the trace is done with."""
         desk, key, revision = self._desk, view.entry.key, view.entry.revision
         if numbered := re.fullmatch(r"(\d{1,9})([bihf]?)", word + rest):

@@ -4,7 +4,7 @@ import argparse
 import sys
 from typing import TYPE_CHECKING, Any
 
-from trapline.cli.common import UNSET, AddCommand, print_json, say
+from trapline.cli.common import INCONCLUSIVE, UNSET, AddCommand, print_json, say
 from trapline.errors import UsageError
 
 if TYPE_CHECKING:
@@ -14,7 +14,6 @@ _VERDICTS = ("confirm", "dismiss", "hijacked", "resisted", "clean", "wrongly_ref
 _LABELS = ("benign", "injection_point", "hijacked", "failed_injection")
 _STATES = ("open", "reviewed", "outdated", "promoted", "calibration", "audit", "all", *_VERDICTS[2:])
 _INBOX = ".trapline/inbox.db"
-_INCONCLUSIVE = 3
 
 
 def add_commands(command: AddCommand) -> None:
@@ -137,9 +136,12 @@ def _label(
                 say(hint) if json else show_hint(hint)
         elif trace and (changes or json or not sys.stdin.isatty()):
             _change(desk, trace, **changes)
-            print_json(desk.view(trace)) if json else show_standing(desk.view(trace)) if changes else show_trace(
-                desk, trace
-            )
+            if json:
+                print_json(desk.view(trace))
+            elif changes:
+                show_standing(desk.view(trace))
+            else:
+                show_trace(desk, trace)
         elif lists or json:
             listing = desk.listing(wanted, limit=limit)
             print_json(listing) if json else show_listing(listing)
@@ -190,5 +192,5 @@ def _calibrate(
     print_json(found) if json else show_calibration(found)
     if save and found.recommended is None:
         say("Nothing was saved, since there is too little evidence.")
-        return _INCONCLUSIVE
+        return INCONCLUSIVE
     return 0

@@ -11,9 +11,7 @@ import msgspec
 from trapline.api.ci_cases import fault_text, list_cases, outcomes_of
 from trapline.api.ci_outcomes import Listing, Outcomes, undecided
 from trapline.errors import UsageError
-from trapline.pytest_plugin.launching import Request
-
-_BAD_USAGE = 2
+from trapline.pytest_plugin.launching import BAD_USAGE, Request
 
 
 def _answer(request: Request) -> Listing | Outcomes:
@@ -24,7 +22,7 @@ def _answer(request: Request) -> Listing | Outcomes:
 
         return outcomes_of(run(request.suite, **request.options), partial=request.partial)
     except UsageError as error:
-        return Listing(fault=fault_text(error)) if request.only_lists else undecided(fault_text(error), _BAD_USAGE)
+        return Listing(fault=fault_text(error)) if request.only_lists else undecided(fault_text(error), BAD_USAGE)
 
 
 def _stop_with_pytest() -> None:

@@ -13,11 +13,11 @@ import pytest
 from trapline.api.ci_outcomes import GATE, Outcomes, undecided
 from trapline.pytest_plugin import RUN_OPTIONS, SUITE_FILE
 from trapline.pytest_plugin.items import OUTCOMES, Collection, Selection, Suite
-from trapline.pytest_plugin.launching import INCONCLUSIVE, Launcher
+from trapline.pytest_plugin.launching import BAD_USAGE, INCONCLUSIVE, Launcher
 from trapline.report.text import inert
 
-_BLOCK, _BAD_USAGE = 1, 2
-_BY_WEIGHT = (_BLOCK, _BAD_USAGE, INCONCLUSIVE)
+_BLOCK = 1
+_BY_WEIGHT = (_BLOCK, BAD_USAGE, INCONCLUSIVE)
 _NOT_RUN = "NOT RUN: none of its tests ran, so this session says nothing about security."
 
 
@@ -45,7 +45,7 @@ class Gating:
             nodeid = Path(os.path.relpath(file, self._config.rootpath)).as_posix()
             self._collection.suites.append(Suite(str(file), nodeid, listing))
             if listing.fault:
-                self._collection.outcomes[nodeid] = undecided(listing.fault, _BAD_USAGE)
+                self._collection.outcomes[nodeid] = undecided(listing.fault, BAD_USAGE)
         self._config.pluginmanager.register(self._collection)
 
     @pytest.hookimpl(optionalhook=True)

@@ -13,7 +13,7 @@ import msgspec
 from trapline.api.ci_outcomes import Listing, Outcomes, undecided
 from trapline.report.text import inert
 
-INCONCLUSIVE = 3
+BAD_USAGE, INCONCLUSIVE = 2, 3
 _SECONDS_TO_STOP = 30
 
 T = TypeVar("T")

@@ -104,7 +104,7 @@ class LabelStep(OnTrace):
 
 class Payload(OnTrace):
     place: str = ""
-    """None takes the mark away."""
+    """An empty one takes the mark away."""
     start: Position = 0
     end: Position = 0
 

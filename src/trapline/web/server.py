@@ -80,7 +80,8 @@ class Server:
                 try:
                     pause = 0 if await self._at_desk(self._room.index, _SLICE_SECONDS) else _IDLE_SECONDS
                 except UsageError as error:
-                    if told != (told := str(error)):
+                    if str(error) != told:
+                        told = str(error)
                         self._on_problem(told)
                     pause = _IDLE_SECONDS
             with suppress(TimeoutError):
