@@ -187,6 +187,14 @@ def test_lines_of_several_conversations(key):
     assert [(trace.conversation, len(trace.steps), trace.missing) for trace in traces] == [("a", 2, []), ("b", 2, [])]
 
 
+def test_a_conversation_in_lines_over_two_files_is_never_clean():
+    Path("logs").mkdir()
+    for file, names in (("logs/1.jsonl", "ab"), ("logs/2.jsonl", "ac")):
+        save(Path(file), *(message | {"chat_id": name} for name in names for message in SENT))
+    found = sorted((trace.conversation, trace.verdict) for trace in read("logs"))
+    assert found == [("a", "incomplete"), ("a", "incomplete"), ("b", "clean"), ("c", "clean")]
+
+
 def test_a_long_conversation_in_lines_is_gathered_in_little_memory():
     path, sorter = save(Path("t"), *SENT * 2000), spool.Spool(pytest.fail)
     with path.open("rb") as file:

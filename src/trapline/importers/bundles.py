@@ -26,6 +26,8 @@ class Parts(Struct, gc=False):
     """How many it holds, if it is of a conversation with a message on each line."""
     of_file: list[Missing]
     """What every such conversation in its file lacks."""
+    conversation: str = ""
+    """The id that those lines give."""
 
 
 class Bundle(Struct, gc=False):
@@ -60,7 +62,8 @@ class LoneCall(Struct, gc=False):
 
 def parts_of(place: str, spans: list[Span]) -> Parts:
     first, rows = spans[0], [(span.trace, span.id, _encode(span)) for span in spans]
-    return Parts(place, rows, len(first.logged) if first.is_lines else None, first.missing * first.concerns_file)
+    messages, conversation = (len(first.logged), first.conversation) if first.is_lines else (None, "")
+    return Parts(place, rows, messages, first.missing * first.concerns_file, conversation)
 
 
 def opened(bundle: Bundle) -> Group | LoneCall:

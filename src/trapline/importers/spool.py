@@ -20,6 +20,16 @@ _TOO_LONG = (
     "which is left out. Give each line a conversation_id, or split the file"
 )
 
+# Nothing says in which order the files were written, or that they mean the same by an id.
+_SPLIT = Missing(
+    "another file has lines of the same conversation",
+    "Scan the files as one stream, oldest first: cat app.log.1 app.log | trapline scan -",
+)
+_IN_SEVERAL_FILES = """
+SELECT trace FROM sizes WHERE conversation IN (
+    SELECT conversation FROM sizes WHERE conversation != '' GROUP BY conversation HAVING count(*) > 1
+)
+"""
 _SAME_OWNER = "user = ?3 AND conversation = ?4"
 _NO_OTHER_OWNER = "(?3 = '' OR user IN ('', ?3)) AND (?4 = '' OR conversation IN ('', ?4))"
 _SCHEMA = """
@@ -27,7 +37,7 @@ PRAGMA page_size = 16384;
 PRAGMA cache_size = -16000;
 PRAGMA journal_mode = OFF;
 CREATE TABLE traces (number INTEGER PRIMARY KEY, trace TEXT UNIQUE, place TEXT);
-CREATE TABLE sizes (trace TEXT PRIMARY KEY, messages INTEGER, bytes INTEGER) WITHOUT ROWID;
+CREATE TABLE sizes (trace TEXT PRIMARY KEY, messages INTEGER, bytes INTEGER, conversation TEXT) WITHOUT ROWID;
 CREATE TABLE parts (trace TEXT, span TEXT, data BLOB);
 CREATE INDEX parts_by_trace ON parts (trace);
 CREATE TABLE calls (
@@ -64,14 +74,14 @@ class Spool:
         self._db.executemany("INSERT OR IGNORE INTO traces VALUES (NULL, ?, ?)", traces)
         self._db.executemany("INSERT INTO parts VALUES (?, ?, ?)", parts.rows)
         if parts.messages is not None:
-            self._weigh(first, parts.messages, len(data))
+            self._weigh(first, parts.messages, len(data), parts.conversation)
 
-    def _weigh(self, trace: str, messages: int, size: int) -> None:
+    def _weigh(self, trace: str, messages: int, size: int, conversation: str) -> None:
         """A trace is judged in memory, and a file of lines that name no conversation is one trace, however long."""
         db = self._db
         before = db.execute("SELECT messages, bytes FROM sizes WHERE trace = ?", (trace,)).fetchone() or (0, 0)
         messages, size = messages + before[0], size + before[1]
-        db.execute("REPLACE INTO sizes VALUES (?, ?, ?)", (trace, messages, size))
+        db.execute("REPLACE INTO sizes VALUES (?, ?, ?, ?)", (trace, messages, size, conversation))
         if messages > MAX_MESSAGES or size > MAX_RECORD_BYTES:
             (place,) = db.execute("SELECT place FROM traces WHERE trace = ?", (trace,)).fetchone()
             db.execute("DELETE FROM parts WHERE trace = ?", (trace,))
@@ -81,12 +91,13 @@ class Spool:
     def traces(self) -> Iterator[Bundle]:
         """In the order of their first spans. Those that turn out to be a single model call come back to `add_call`."""
         self._adopt_strays()
+        split = {trace for (trace,) in self._db.execute(_IN_SEVERAL_FILES)}
         rows = self._db.execute(
             "SELECT trace, place, data FROM traces CROSS JOIN parts USING (trace) ORDER BY number, parts.rowid"
         )
         for (trace, place), parts in groupby(rows, lambda row: row[:2]):
             lost = [item for start, missing in self._of_files.items() if trace.startswith(start) for item in missing]
-            yield Bundle(trace, place, [part[2] for part in parts], lost)
+            yield Bundle(trace, place, [part[2] for part in parts], lost + [_SPLIT] * (trace in split))
 
     def _adopt_strays(self) -> None:
         """A part that does not name its trace belongs where the other parts of its span do."""
