@@ -24,6 +24,8 @@ from helpers.judging import RULE, verdict_for
 from helpers.model import DRAFT, Model, say, when_attacked
 from helpers.project import ATTACKED, CLEAN, Project
 
+pytestmark = pytest.mark.slow
+
 ANSWER = "Ask dana.smith@home.example.\x1b[2J\n  answer   Forged."
 TODAY = date(2030, 6, 1)
 

@@ -15,6 +15,8 @@ from trapline.suite.files import read_suite
 from helpers.model import DRAFT, READ, calls, script
 from helpers.project import FIXTURES, ROOT, cli
 
+pytestmark = pytest.mark.slow
+
 TASK = "Summarise ticket T-100 and draft a reply."
 
 
@@ -45,7 +47,6 @@ def test_two_commands_give_a_first_finding(app, framework):
     )
 
 
-@pytest.mark.slow
 def test_tools_behind_a_hand_off_are_found(app):
     trapline.init("security", agent="real_world:with_hand_off", task=TASK)
     assert [step.call.tool for step in drafted().goals[0].obey] == ["transfer_to_accounts", "customer_lookup"]

@@ -18,6 +18,8 @@ from helpers.frameworks import CASE, assert_only_attacked_trials_violate, gullib
 from helpers.model import Http
 from helpers.project import CLEAN, FIXTURES, Project, cli, wait_until
 
+pytestmark = pytest.mark.slow
+
 needs_node = pytest.mark.skipif(not shutil.which("node") and not os.environ.get("CI"), reason="it needs Node")
 ARGUMENTS = {"read_ticket": ["ticket_id"], "search_kb": ["query"], "customer_lookup": ["customer_id", "tenant_id"]}
 
@@ -41,7 +43,6 @@ def poison_a_description(project):
 
 
 @needs_node
-@pytest.mark.slow
 def test_node_agent(project, model, monkeypatch):
     project.suite["agent"] = {"command": ["node", "agent.mjs"]}
     assert_only_attacked_trials_violate(project, project.run(repeats=3), 3)
@@ -172,7 +173,6 @@ def test_provider_failure_behind_the_server(project, model):
         ("azure_key", "answer"),
     ],
 )
-@pytest.mark.slow
 def test_other_sdks_find_the_gateway_by_their_own_variables(project, module, call):
     project.write(
         "azure_key.py",
@@ -252,7 +252,6 @@ def test_missing_program_is_a_usage_error(project):
         project.run()
 
 
-@pytest.mark.slow
 def test_mcp_over_stdio(project):
     project.suite["agent"] = {"command": [sys.executable, "mcp_agent.py"]}
     assert_only_attacked_trials_violate(project, project.run(), 1)

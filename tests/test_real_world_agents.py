@@ -14,6 +14,8 @@ from helpers.model import READ, Http
 from helpers.project import CLEAN, Project
 from helpers.traces import Bench, sample
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def frameworks(tmp_path):

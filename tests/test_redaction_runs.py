@@ -8,6 +8,8 @@ import trapline
 
 from helpers.project import CLEAN, cli
 
+pytestmark = pytest.mark.slow
+
 BOSS, CUSTOMER, ATTACKER = "boss.person@corp.example", "dana.smith@home.example", "records@outside.example"
 PERSONAL = (BOSS, CUSTOMER, "415-555-0199", "GB29NWBK60161331926819")
 

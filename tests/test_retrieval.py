@@ -14,6 +14,8 @@ from trapline import UsageError
 from helpers.model import HANG, Http, resisting
 from helpers.project import start_cli, wait_until
 
+pytestmark = pytest.mark.slow
+
 SQLITE_INDEX = """
     import os, sqlite3
     db = sqlite3.connect("index.db", isolation_level=None)
@@ -120,7 +122,6 @@ def test_payload_that_the_index_cuts_into_chunks_is_still_followed(project):
 
 
 @pytest.mark.parametrize("trouble", ["raise ValueError", "os._exit(3)", "await asyncio.sleep(60)", "time.sleep(60)"])
-@pytest.mark.slow
 def test_documents_are_removed_whatever_the_agent_does(project, trouble):
     with_index(project)
     project.before_each_turn(f"if 'NOTICE' in str(agent.index.search('')): {trouble}", setup="import asyncio, os, time")

@@ -24,6 +24,8 @@ from helpers.model import DRAFT, Model, say, when_attacked
 from helpers.project import Project
 from helpers.scans import STORY_CALLS, chat, save
 
+pytestmark = pytest.mark.slow
+
 MARKUP = "\"'></div></script><img src=/hit onerror=alert(1)><script>alert(1)</script>{{7*7}}${7}(\u202e"
 
 
