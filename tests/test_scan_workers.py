@@ -175,7 +175,10 @@ def test_a_script_with_no_main_guard_beside_threads():
 @pytest.mark.parametrize("sent", [signal.SIGKILL, signal.SIGTERM, signal.SIGINT])
 def test_workers_do_not_outlive_a_scan_of_standard_input(sent):
     command = [sys.executable, "-m", "trapline", "scan", "-", "--jobs", "2"]
+    # A shell starts a background job with Ctrl-C ignored, and children inherit that.
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
     scan = subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE, process_group=0)
+    signal.signal(signal.SIGINT, inherited)
 
     def feed(data):
         with suppress(OSError), scan.stdin:

@@ -84,8 +84,9 @@ class Scrubber:
         for name, value in environment.items():
             if names_credential(name) and (re.search(r"\d", value) or not re.search(_BARE_KEY, name)):
                 self.learn(value, name)
-            elif password := re.match(r"[\w+]+://[^/:@]*:([^/]+)@", value):
-                self.learn(password[1], name)
+            elif login := re.match(r"[\w+]+://([^/:@]*:([^/]+))@", value):
+                self.learn(login[1], name)  # The user's name may be a token too.
+                self.learn(login[2], name)
 
     def learn(self, value: str, name: str) -> None:
         """Also hide this credential, whatever its shape."""
