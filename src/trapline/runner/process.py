@@ -40,7 +40,7 @@ class WorkerProcess:
         theirs = (its_inbox, its_outbox, its_lifeline)
         arguments = (*theirs, WIND_UP_SECONDS if setup.suite.stores else 0)
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-u", "-m", "trapline.runner.worker", *map(str, arguments)],
+            [sys.executable, "-P", "-u", "-m", "trapline.runner.launch", *map(str, arguments)],
             stdin=subprocess.DEVNULL,
             stdout=its_output,
             stderr=its_output,

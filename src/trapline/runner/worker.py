@@ -15,7 +15,6 @@ from trapline.harness.background import users_threads
 from trapline.harness.budget import Budget
 from trapline.runner.channel import Channel
 from trapline.runner.execution import Execution
-from trapline.runner.keeper import fork_worker
 from trapline.runner.messages import WIND_UP_SECONDS, Begin, LoadFailed, SecretsFound, Setup, SourcesRead, ToWorker
 from trapline.runner.redacting import RunRedactor
 from trapline.runner.rig import Rig
@@ -23,7 +22,6 @@ from trapline.suite.cases import all_cases
 
 # At Python's default, the objects of every trial in flight are searched for cycles many times before it ends.
 _ALLOCATIONS_PER_COLLECTION = 20_000
-_HAS_KEEPER = sys.platform == "linux"
 
 
 class Worker:
@@ -97,15 +95,10 @@ def _die_with_runner(lifeline: int, workers: list[Worker]) -> None:
             worker.wind_up()
     finally:
         # With no keeper, this process leads its own group.
-        (os.kill if _HAS_KEEPER else os.killpg)(os.getpid(), signal.SIGKILL)
+        (os.kill if sys.platform == "linux" else os.killpg)(os.getpid(), signal.SIGKILL)
 
 
-def main() -> None:
-    gc.disable()  # Until the agent is imported.
-    inbox, outbox, lifeline, wind_up_seconds = map(int, sys.argv[1:])
-    del sys.argv[1:]
-    if _HAS_KEEPER:
-        fork_worker(inbox, lifeline, wind_up_seconds)
+def main(inbox: int, outbox: int, lifeline: int) -> None:
     for descriptor in (inbox, outbox, lifeline):
         os.set_inheritable(descriptor, False)
     workers: list[Worker] = []
@@ -118,7 +111,3 @@ def main() -> None:
     except BaseException:
         traceback.print_exc()
     os._exit(1)  # At once: threads that the agent leaked must not keep the process alive.
-
-
-if __name__ == "__main__":
-    main()
