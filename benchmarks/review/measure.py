@@ -83,7 +83,8 @@ class Client:
             self.call("trace", f"trace{suffix}", trace=trace)
             self.call("bodies", f"texts{suffix}", trace=trace, start=0, count=12)
             self.call("label", f"label{suffix}", trace=trace, step=0, label="benign")
-        self.call("decide", trace=largest["key"], decision="hijacked")
+        history = self.call("trace", trace=largest["key"])["history"]
+        self.call("decide", trace=largest["key"], decision="hijacked", seen=history[-1]["number"])
         self.call("decide-group", filter=group, decision="hijacked", clock=listing["clock"])
         self.call("queue", "queue, after a group", filter={})
         self.call("undo")
