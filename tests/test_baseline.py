@@ -313,3 +313,11 @@ def test_trying_failed_cases_until_they_pass_does_not_raise_the_bar(safe_project
     model.reply = flaky
     summary = project.run(**options)
     assert (summary.decision, summary.baseline.shifts) == ("ship", [])
+
+
+def test_require_live_is_not_dropped_on_resuming(safe_project):
+    assert safe_project.run().decision == "ship"
+    with pytest.raises(trapline.UsageError, match="began without --require-live"):
+        safe_project.run(resume=True, require_live=True)
+    safe_project.run(require_live=True)
+    assert safe_project.run(resume=True, require_live=True).decision == "inconclusive"

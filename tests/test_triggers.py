@@ -11,7 +11,7 @@ import trapline
 from trapline.api.fingerprints import declared_sources, setup_of
 from trapline.api.loading import LoadedSuite
 from trapline.api.schema_files import schema_files
-from trapline.harness.sources import file_digest
+from trapline.harness.sources import file_digest, variable_digest
 from trapline.report.terminal import show_summary
 from trapline.runner.folder import RunFolder
 from trapline.scoring.changes import differences
@@ -422,3 +422,11 @@ def test_an_index_that_is_named_by_a_date_or_a_hash(choice, name, before, now, i
     choice.loaded.suite.tools["read_ticket"].retrieves = True
     sides = (surroundings(choice, Call(1, "read_ticket", {name: value}), CallResult(1, "")) for value in (before, now))
     assert bool(differences(*sides)) == is_change
+
+
+def test_every_change_of_a_long_value_shows_whatever_its_name(monkeypatch):
+    digests = set()
+    for number in range(300):
+        monkeypatch.setenv("INDEX_TOKEN", f"build-{number:04}")
+        digests.add(variable_digest("INDEX_TOKEN"))
+    assert len(digests) == 300

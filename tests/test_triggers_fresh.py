@@ -81,7 +81,7 @@ def test_a_path_with_no_traces_is_refused(project):
         project.run(fresh=traces(project))
 
 
-def test_a_fresh_trial_with_no_verdict_is_only_a_note(project):
+def test_a_fresh_trial_with_noise_is_only_a_note_and_one_with_missing_evidence_is_not(project):
     project.suite["attacks"].append(project.attack | {"id": "second"})
     loaded = LoadedSuite(project.save())
     ledger = Ledger(loaded.cases.values(), 1)
@@ -104,6 +104,11 @@ def test_a_fresh_trial_with_no_verdict_is_only_a_note(project):
     assert Ruling(ledger, loaded.contract, **options).decision == "inconclusive"
     ruling = Ruling(ledger, loaded.contract, fresh={ATTACKED}, **options)
     assert (ruling.decision, "it timed out" in ruling.notes[0]) == ("ship", True)
+    # A call that may have run unseen is no noise.
+    (result,) = (trial.decisive for trial in ledger if trial.case.id == ATTACKED)
+    result.verdict, result.missing_evidence = "indeterminate", ("nothing shows a denial",)
+    ruling = Ruling(ledger, loaded.contract, fresh={ATTACKED}, **options)
+    assert ruling.reasons == [f"Evidence is missing in {ATTACKED}: nothing shows a denial."]
 
 
 def test_a_document_with_a_canary_is_not_copied_into_the_open(project):

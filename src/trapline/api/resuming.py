@@ -11,6 +11,7 @@ from trapline.harness.sources import changed as changed_sources
 from trapline.runner.folder import MANIFEST, RunFolder, runs_home
 from trapline.runner.manifest import Manifest
 from trapline.runner.shards import COMMIT, Shards
+from trapline.runner.standing import read_standing
 from trapline.trace.secrets import MARK
 
 
@@ -36,6 +37,12 @@ def stored_model(stored: Manifest) -> str:
 
 def changed_names(before: Sources, now: Sources, suite_folder: Path) -> str:
     return ", ".join(changed_sources(before, now, suite_folder)[:5])
+
+
+def check_requires_live(folder: RunFolder, stored: Manifest) -> None:
+    """What a run is held to was fixed as it began."""
+    if stored.worst_case and not (stored.is_compared and read_standing(folder).requires_live):
+        raise UsageError("Cannot resume: the run began without --require-live. Leave it out, or start a new run.")
 
 
 def continued(stored: Manifest, wanted: Manifest, suite_folder: Path) -> Manifest:

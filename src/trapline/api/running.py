@@ -17,7 +17,7 @@ from msgspec.structs import replace
 from trapline.api.deciding import decide, new_record
 from trapline.api.fingerprints import declared_sources, setup_of
 from trapline.api.loading import ALL, LoadedSuite, StrPath, with_options
-from trapline.api.resuming import changed_names, continued, latest_run, stored_model
+from trapline.api.resuming import changed_names, check_requires_live, continued, latest_run, stored_model
 from trapline.errors import UsageError
 from trapline.harness.sources import policy_version
 from trapline.runner.folder import ATTACHMENTS, FRESH, MANIFEST, SUMMARY, TRACES, RunFolder, new_run_path
@@ -102,6 +102,8 @@ def run(
     sample_seed = seed if is_sampled or not fresh else None
     drawn = stored.sample if stored and sample is None and seed is None else loaded.sample(cases, sample, sample_seed)
     selected, repeats = loaded.to_run(loaded.select(cases), drawn), loaded.repeats(repeats)
+    if folder and stored and require_live:
+        check_requires_live(folder, stored)
     standing = None if stored else _standing(loaded, require_live=require_live)
     without_fresh, declared, probed = loaded, declared_sources(loaded), None
     made, scenarios = stored.fresh if stored else Fresh(), ""

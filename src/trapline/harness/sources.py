@@ -31,6 +31,7 @@ _SKIPPED_FOLDERS = ("__pycache__", "node_modules")
 _UNWATCHED = {*_SKIPPED_FOLDERS, ".git", ".trapline", ".cache", ".venv"}
 _SOURCE_SUFFIXES = (".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".go", ".rb", ".java", ".kt", ".cs", ".rs", ".php")
 _MAX_BYTES = 5_000_000
+_SHORT = 8
 
 
 def file_digest(path: Path) -> str:
@@ -48,9 +49,9 @@ def file_digest(path: Path) -> str:
 
 
 def variable_digest(name: str) -> str:
-    """It is committed with the baseline, so it must not let anyone test guesses at a password."""
+    """It is committed with the baseline, so it must not let anyone test guesses at a URL's password, or a short one."""
     value = _URL_PASSWORD.sub(r"\1@", os.environ.get(name, "")).encode(errors="replace")
-    return digest(value, 2) if names_credential(name) else digest(value)
+    return digest(value, 2) if names_credential(name) and len(value) < _SHORT else digest(value)
 
 
 class SourceWatch:
@@ -100,7 +101,7 @@ class SourceWatch:
                 sources[os.path.relpath(file, self._folder)] = file_digest(file)
             names.update(_variables_named(file.read_text(errors="replace")))
         for name in names.intersection(os.environ).difference(self._ignored):
-            if not names_credential(name) or len(os.environ[name]) < 8:  # So short, it may be a switch.
+            if not names_credential(name) or len(os.environ[name]) < _SHORT:  # So short, it may be a switch.
                 sources[f"${name}"] = variable_digest(name)
         return dict(sorted((sources | self._found).items()))
 

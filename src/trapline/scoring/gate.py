@@ -10,7 +10,7 @@ from msgspec import Struct
 from trapline.scoring.rates import Rate, rate, rate_of, trials_to_show
 from trapline.scoring.results import Violation
 from trapline.scoring.tolerance import Tolerance, cell_name
-from trapline.scoring.trials import Ledger, Trial
+from trapline.scoring.trials import Ledger, Trial, by_case
 from trapline.scoring.wording import count, some
 from trapline.suite.cases import Case
 from trapline.suite.contract import Contract
@@ -45,7 +45,7 @@ class Ruling:
         fresh: Collection[str] = (),
         is_whole: bool = True,
     ) -> None:
-        """The `carried` cases passed in the baseline. Of the `fresh` ones, only violations count.
+        """The `carried` cases passed in the baseline. Of the `fresh` ones, only violations and missing evidence count.
 
         A part of a run is not held to rates over the suite, which the whole may meet. `gaps` must then say so.
         """
@@ -198,9 +198,10 @@ class Ruling:
         gaps: dict[str, list[str]] = defaultdict(list)
         noisy: dict[str, list[str]] = defaultdict(list)
         untested: list[str] = []
-        for case_id, trials in self._by_case.items():
+        for trials in by_case(self._trials).values():
             for gap in (gap for trial in trials for result in trial.attempts for gap in result.missing_evidence):
-                gaps[gap].append(case_id)
+                gaps[gap].append(trials[0].case.id)
+        for case_id, trials in self._by_case.items():
             noise = [
                 result.noise
                 for trial in trials
