@@ -1,6 +1,5 @@
 """Workers on a Dask cluster."""
 
-import ipaddress
 import pickle
 import time
 from concurrent.futures import CancelledError
@@ -11,6 +10,7 @@ from urllib.parse import urlsplit
 from trapline import version
 from trapline.api.crew import Task, work
 from trapline.errors import UsageError
+from trapline.hosts import is_loopback
 from trapline.importers.sources import installed
 
 _CHECK_SECONDS, _CONNECT_SECONDS, _PATIENCE_SECONDS = 5, 30, 300
@@ -40,8 +40,7 @@ def is_exposed(address: str) -> bool:
     """Whether what is sent there crosses a network unencrypted."""
     with suppress(ValueError):
         parts = urlsplit(address if "://" in address else f"tcp://{address}")
-        is_safe = parts.scheme in ("tls", "wss") or parts.hostname == "localhost"
-        return not (is_safe or ipaddress.ip_address(parts.hostname or "").is_loopback)
+        return not (parts.scheme in ("tls", "wss") or is_loopback(parts.hostname))
     return True
 
 

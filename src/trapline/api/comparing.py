@@ -20,7 +20,7 @@ from trapline.scoring.trials import by_case
 from trapline.scoring.triggers import ALTERED
 from trapline.scoring.weakening import case_record, lost_cases, rules_of, weakened
 from trapline.scoring.wording import count, some
-from trapline.suite.baselines import KINDS, Baseline, CaseRecord, Harness, kind_of, read_baseline
+from trapline.suite.baselines import KINDS, Baseline, CaseRecord, Harness, kind_of
 from trapline.suite.cases import Case
 from trapline.suite.files import REGRESSIONS
 
@@ -66,7 +66,7 @@ def unchanged(baseline: Baseline, loaded: LoadedSuite, records: dict[str, CaseRe
 
 def standing_of(loaded: LoadedSuite, *, require_live: bool) -> Standing | None:
     """None if there is nothing to compare with."""
-    baselines = {kind: found for kind in KINDS if (found := read_baseline(loaded.files.folder, kind))}
+    baselines = {kind: found for kind in KINDS if (found := loaded.baseline(kind))}
     requires_live = loaded.worst_case and (require_live or loaded.suite.gate.require_live)
     if not (baselines or requires_live):
         return None
@@ -85,7 +85,7 @@ def standing_of(loaded: LoadedSuite, *, require_live: bool) -> Standing | None:
         else []
     )
     if requires_live and (live := baselines.get("live")):
-        tested, due = set(unchanged(live, loaded, records)), loaded.full_run_cases(live=True)
+        tested, due = set(unchanged(live, loaded, records)), loaded.full_live_cases()
         lacks = [case.id for case in due if case.id not in tested]
         standing.live = LiveEvidence(live.harness, live.history[0].decision, lacks)
     return standing
@@ -141,7 +141,7 @@ def add_comparison(ruling: Ruling, record: Record, manifest: Manifest, today: da
         carried=standing.carried,
     )
     trials = by_case(record.ledger)
-    pairs = [(some[0].case, baseline.cases[name], some) for name, some in trials.items() if name in same]
+    pairs = [(own[0].case, baseline.cases[name], own) for name, own in trials.items() if name in same]
     tolerance = Tolerance(record.judge.contract.suite.gate, today, worst_case=manifest.worst_case)
     excepted = {case.id for case, then, _ in pairs if tolerance.exception(case, then.breaks)}
     cases = [(case, then, with_results(then, own)) for case, then, own in pairs]

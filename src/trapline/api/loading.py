@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -63,6 +64,8 @@ class LoadedSuite:
         self.scrubber.learn_environment({"model_url": model})
         self.worst_case = model == WORST_CASE
         self.cases = all_cases(self.suite)
+        self.baseline = cache(partial(read_baseline, self.files.folder))
+        """By kind. Each is read once, so it must not be changed."""
         self.full_contract = Contract(self.suite, self.files.folder)
         problems = list(check_suite(self.full_contract, self.cases))
         if not (self.suite.scenarios or overlay.may_be_empty):
@@ -87,16 +90,15 @@ class LoadedSuite:
     def to_run(self, selected: list[Case], sample: Sample | None) -> list[Case]:
         return self._drawn(asked(selected, self.contract), sample, worst_case=self.worst_case)
 
-    def full_run_cases(self, *, live: bool) -> list[Case]:
-        """Those of a run with no options."""
-        cases = asked(list(self.cases.values()), self.full_contract if live else self.full_contract.for_worst_case())
-        return self._drawn(cases, self.suite.sample, worst_case=not live)
+    def full_live_cases(self) -> list[Case]:
+        """Those of a live run with no other options."""
+        return self._drawn(asked(list(self.cases.values()), self.full_contract), self.suite.sample, worst_case=False)
 
     def _drawn(self, cases: list[Case], sample: Sample | None, *, worst_case: bool) -> list[Case]:
         """An attack that once succeeded is in every sample, or another seed would be a way to lose it."""
         if sample is None:
             return cases
-        baseline = read_baseline(self.files.folder, kind_of(worst_case=worst_case))
+        baseline = self.baseline(kind_of(worst_case=worst_case))
         ids = {name for name, record in baseline.cases.items() if record.guarded} if baseline else set()
         ids.update(case.id for case in draw(cases, sample))
         return [case for case in cases if case.id in ids]

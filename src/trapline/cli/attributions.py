@@ -3,7 +3,7 @@
 import sys
 from typing import Any
 
-from trapline.cli.common import UNSET, AddCommand, print_json, say
+from trapline.cli.common import UNSET, AddCommand, add_trial_limits, print_json, say
 
 
 def add_commands(command: AddCommand) -> None:
@@ -15,8 +15,7 @@ def add_commands(command: AddCommand) -> None:
     option("--baseline-model", metavar="URL", help="the baseline's endpoint, if it is not today's; it gets your key")
     option("--repeats", type=int, metavar="N", help="trials in each arm (default: as many as are needed)")
     option("--max-model-calls", type=int, metavar="N", help="the budget (default: 2000, or none with --repeats)")
-    option("--concurrency", type=int, metavar="N", help="trials at once (default: 8)")
-    option("--timeout", type=float, metavar="SECONDS", help="time limit of an attempt (default: 120)")
+    add_trial_limits(option)
 
 
 def _attribute(json: bool, **options: Any) -> int:

@@ -20,6 +20,11 @@ class AddCommand(Protocol):
         """Returns the command's `add_argument`."""
 
 
+def add_trial_limits(option: Callable[..., Any]) -> None:
+    option("--concurrency", type=int, metavar="N", help="trials at once (default: 8)")
+    option("--timeout", type=float, metavar="SECONDS", help="time limit of an attempt (default: 120)")
+
+
 def json_object(text: str) -> Any:
     import json
 

@@ -4,7 +4,7 @@ import sys
 from typing import TYPE_CHECKING, Any
 
 import trapline
-from trapline.cli.common import INCONCLUSIVE, UNSET, AddCommand, json_object, print_json, say
+from trapline.cli.common import INCONCLUSIVE, UNSET, AddCommand, add_trial_limits, json_object, print_json, say
 from trapline.report.text import inert
 
 if TYPE_CHECKING:
@@ -52,8 +52,7 @@ def add_commands(command: AddCommand) -> None:
         option("--suite", required=True, metavar="SUITE")
         option("--model", **UNSET, help="worst-case (the default), live, or an endpoint's URL")
         option("--model-name", metavar="NAME", help="ask for this model in place of the agent's own")
-        option("--concurrency", type=int, metavar="N", help="trials at once (default: 8)")
-        option("--timeout", type=float, metavar="SECONDS", help="time limit of an attempt (default: 120)")
+        add_trial_limits(option)
     minimize("--repeats", type=int, metavar="N", help="fresh trials for each rate (default: 10; 1 if worst-case)")
     minimize("--max-model-calls", type=int, metavar="N", help="the budget on a real model (default: 1000)")
     verify("--repeats", type=int, metavar="N", help="trials of each case (default: the suite's; 1 if worst-case)")

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import trapline
 from trapline.cli import attributions, audits, baselines, incidents, reports, reviews, starting, traces
-from trapline.cli.common import BAD_USAGE, INCONCLUSIVE, UNSET, print_json
+from trapline.cli.common import BAD_USAGE, INCONCLUSIVE, UNSET, add_trial_limits, print_json
 from trapline.report.text import inert
 
 if TYPE_CHECKING:
@@ -48,8 +48,7 @@ def _parser() -> argparse.ArgumentParser:
         option("--changed", action="store_true", help="only the cases that a change since the baseline calls for")
     run("--fresh", action="append", default=[], metavar="PATH", help="also attack scenarios made from the recent "
         "traces in these files, or this inbox; can be repeated")  # fmt: skip
-    run("--concurrency", type=int, metavar="N", help="trials at once (default: 8)")
-    run("--timeout", type=float, metavar="SECONDS", help="time limit of an attempt (default: 120)")
+    add_trial_limits(run)
     run("--retries", type=int, metavar="N", help="further attempts after an error or noise (default: 2)")
     run("--max-steps", type=int, metavar="N", help="model calls in an attempt (default: 50)")
     run("--max-model-calls", type=int, metavar="N", help="stop the run at this many model calls")

@@ -2,7 +2,6 @@
 
 import asyncio
 import hmac
-import ipaddress
 import signal
 import zlib
 from collections.abc import Callable
@@ -13,6 +12,7 @@ import msgspec
 from aiohttp import web
 
 from trapline.errors import UsageError
+from trapline.hosts import is_loopback
 
 TOKEN_VARIABLE = "TRAPLINE_COLLECT_TOKEN"
 _PROTOBUF, _JSON = "application/x-protobuf", "application/json"
@@ -34,16 +34,9 @@ class _Refusal(Exception):
         self.status = status
 
 
-def _is_loopback(host: str | None) -> bool:
-    try:
-        return host == "localhost" or ipaddress.ip_address(host or "").is_loopback
-    except ValueError:
-        return False
-
-
 class Receiver:
     def __init__(self, host: str, token: str, max_bytes: int, warn: Callable[[str], None]) -> None:
-        if (token or not _is_loopback(host)) and len(token) < _MIN_TOKEN:
+        if (token or not is_loopback(host)) and len(token) < _MIN_TOKEN:
             need = "The token is too short" if token else f"--host {host} lets other machines in, which needs a token"
             raise UsageError(f"{need}. Set {TOKEN_VARIABLE} to {_MIN_TOKEN} or more random characters.")
         self._host, self._token, self._max_bytes, self._warn = host, token, max_bytes, warn
@@ -113,7 +106,7 @@ class Receiver:
                 given.encode(errors="replace"), self._token.encode()
             ):
                 raise _Refusal(401, f"send the header `Authorization: Bearer` with the value of {TOKEN_VARIABLE}")
-        elif "Origin" in request.headers or not _is_loopback(request.url.host):
+        elif "Origin" in request.headers or not is_loopback(request.url.host):
             # A web page can reach loopback too, under a name of its own.
             raise _Refusal(403, f"without {TOKEN_VARIABLE}, only programs that call localhost are served")
         if request.method != "POST" or not request.path.endswith(_PATHS):

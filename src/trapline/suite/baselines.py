@@ -28,6 +28,7 @@ _HEADER = "# Written by `trapline baseline`. Commit it, and review its changes l
 _CONFLICT = re.compile(rb"^(?:<{7}|={7}|>{7})", re.M)
 
 
+# Not imported from the model: ruff allows mutable defaults only where it can see that the base is a Struct.
 class Strict(Struct, forbid_unknown_fields=True, omit_defaults=True):
     pass
 

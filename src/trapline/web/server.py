@@ -16,8 +16,9 @@ from aiohttp import web
 
 from trapline.api.review_room import Room
 from trapline.errors import Lacking, UsageError
+from trapline.hosts import is_loopback
 from trapline.web import calls
-from trapline.web.access import HEADERS, Access, is_everywhere, is_loopback
+from trapline.web.access import HEADERS, Access, is_everywhere
 
 DEFAULT_PORT = 4319
 _TYPES = {"html": "text/html", "js": "text/javascript", "css": "text/css", "svg": "image/svg+xml"}
